@@ -1,0 +1,67 @@
+// Package action is the vocabulary that the other packages share: what an
+// agent does, what that would hit, how risky it is and what was decided.
+// It also turns raw key events into canonical keystrokes. It does no I/O.
+package action
+
+// Kind is the shape of an action.
+type Kind string
+
+// The kinds of action.
+const (
+	Click       Kind = "click"
+	DoubleClick Kind = "double_click" // the second press of a double click
+	Release     Kind = "release"      // a button let go over a menu that opened after the press
+	Drag        Kind = "drag"         // a button let go away from where it was pressed
+	Scroll      Kind = "scroll"
+	Type        Kind = "type" // printable text into something that takes text
+	Key         Kind = "key"  // any other key or chord
+	Paste       Kind = "paste"
+)
+
+// Button is a pointer button or a wheel direction.
+type Button string
+
+// The buttons.
+const (
+	Left       Button = "left"
+	Middle     Button = "middle"
+	Right      Button = "right"
+	WheelUp    Button = "wheel_up"
+	WheelDown  Button = "wheel_down"
+	WheelLeft  Button = "wheel_left"
+	WheelRight Button = "wheel_right"
+)
+
+// Action is one thing that an agent asks for. It never holds typed text,
+// which may be a secret.
+type Action struct {
+	Kind Kind `json:"action"`
+
+	// At, Button and Held describe pointer actions. Held lists the modifiers
+	// as a chord does: "ctrl+shift".
+	At     *Point `json:"at,omitempty"`
+	Button Button `json:"button,omitempty"`
+	Held   string `json:"held,omitempty"`
+
+	// From is where a drag began, and Distance its length in pixels.
+	From     *Target `json:"from,omitempty"`
+	Distance int     `json:"distance,omitempty"`
+
+	// Key is a chord as Keystroke.String writes it: "ctrl+shift+s", "Return".
+	Key string `json:"key,omitempty"`
+	// Activates is set when the key presses the target as a click would.
+	// Otherwise the target merely has the focus.
+	Activates bool `json:"activates,omitempty"`
+
+	// Length counts the characters typed or pasted.
+	Length int `json:"length,omitempty"`
+
+	// Intent is the agent's own account of the action.
+	Intent string `json:"intent,omitempty"`
+}
+
+// Point is a position in screen pixels.
+type Point struct {
+	X int `json:"x"`
+	Y int `json:"y"`
+}

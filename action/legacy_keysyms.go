@@ -1,0 +1,3 @@
+package action
+
+var legacyCharacters = map[uint32]rune{}

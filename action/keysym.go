@@ -49,8 +49,6 @@ var aliases = map[uint32]Keystroke{
 	0xff80: {Char: ' '}, 0xff95: {Name: "Home"}, 0xff96: {Name: "Left"}, 0xff97: {Name: "Up"},
 	0xff98: {Name: "Right"}, 0xff99: {Name: "Down"}, 0xff9a: {Name: "Page_Up"}, 0xff9b: {Name: "Page_Down"},
 	0xff9c: {Name: "End"}, 0xff9e: {Name: "Insert"}, 0xff9f: {Name: "Delete"}, 0xffbd: {Char: '='},
-
-	0x20ac: {Char: '€'},
 }
 
 // The keypad's "*+,-./" and digits are their ASCII codes plus an offset.
@@ -101,6 +99,9 @@ func (k Keystroke) Keysym() uint32 {
 	switch {
 	case k.Char == 0:
 		return namedKeys[k.Name]
+	case legacyKeysyms[k.Char] != 0:
+		// A layout that has the character has it under this keysym.
+		return legacyKeysyms[k.Char]
 	case k.Char > unicode.MaxLatin1:
 		return unicodeKeysyms + uint32(k.Char)
 	case k.Modifiers&Shift != 0:

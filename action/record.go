@@ -2,6 +2,9 @@ package action
 
 import "time"
 
+// RunGap is the pause that ends a run of typing or scrolling.
+const RunGap = time.Second
+
 // Record is one entry of the action log.
 type Record struct {
 	// ID is shared by the entries of one action, such as the parts of a run of typing.

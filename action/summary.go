@@ -1,0 +1,84 @@
+package action
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Longer text is cut in a summary; the record keeps it whole.
+const (
+	summaryNameLength   = 80
+	summaryReasonLength = 300
+)
+
+// Summary is the record as one line for a person, safe to print on a terminal:
+// "refused click on button 'Send' in Mousepad: sends a message".
+func (r Record) Summary() string {
+	outcome := "refused"
+	if r.Relayed {
+		outcome = "relayed"
+	}
+	line := outcome + " " + r.deed()
+	if control := r.Target.summary(); control != "" {
+		line += " on " + control
+	}
+	if app := []rune(plain(r.Target.App, summaryNameLength)); len(app) > 0 {
+		line += " in " + string(unicode.ToUpper(app[0])) + string(app[1:])
+	}
+	if r.Repeats > 1 {
+		line += fmt.Sprintf(" (%d times)", r.Repeats)
+	}
+	return line + ": " + plain(r.Reason, summaryReasonLength)
+}
+
+func (r Record) deed() string {
+	deed := strings.ReplaceAll(string(r.Kind), "_", " ")
+	switch {
+	case r.Kind == Type && len([]rune(r.Text)) == r.Length:
+		return "typing of '" + plain(r.Text, summaryNameLength) + "'"
+	case r.Kind == Type && r.Length == 1:
+		return "typing of 1 character"
+	case r.Kind == Type:
+		return fmt.Sprintf("typing of %d characters", r.Length)
+	case r.Kind == Key:
+		return strings.TrimSpace("key " + plain(r.Key, summaryNameLength))
+	case r.Button == Right || r.Button == Middle:
+		deed = string(r.Button) + " " + deed
+	}
+	if r.Held != "" {
+		deed = r.Held + "+" + deed
+	}
+	if r.At != nil && r.Target.label() == "" {
+		deed += fmt.Sprintf(" at %d,%d", r.At.X, r.At.Y)
+	}
+	return deed
+}
+
+func (t Target) label() string { return cmp.Or(t.Name, t.Text, t.Painted, t.Description) }
+
+func (t Target) summary() string {
+	role := plain(strings.TrimPrefix(t.Role, "push "), summaryNameLength)
+	if t.label() == "" {
+		return role
+	}
+	return strings.TrimSpace(role + " '" + plain(t.label(), summaryNameLength) + "'")
+}
+
+// plain puts text on one line and spells out whatever a terminal would obey or hide.
+func plain(text string, limit int) string {
+	var line strings.Builder
+	for index, char := range []rune(strings.Join(strings.Fields(text), " ")) {
+		switch {
+		case index == limit:
+			return line.String() + "…"
+		case unicode.IsPrint(char):
+			line.WriteRune(char)
+		default:
+			line.WriteString(strings.Trim(strconv.QuoteRune(char), "'"))
+		}
+	}
+	return line.String()
+}

@@ -1,0 +1,110 @@
+// Package client is the gateway's end of the guest protocol.
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/wire"
+	"github.com/rfbgate/rfbgate/internal/wait"
+)
+
+// maxCandidates bounds the controls in one reading, each of which is judged.
+const maxCandidates = 64
+
+// Client keeps a connection to the helper. The zero Client is ready for Run.
+type Client struct {
+	current atomic.Pointer[connection]
+	changes atomic.Uint64
+}
+
+// Run connects, and connects again whenever the helper goes, until ctx ends.
+// It calls ready the first time that the helper answers.
+func (c *Client) Run(ctx context.Context, connect func(context.Context) (net.Conn, error), log zerolog.Logger, ready func()) {
+	ready = sync.OnceFunc(ready)
+	var backoff wait.Backoff
+	var reported string
+	for {
+		err := c.hold(ctx, connect, func() {
+			log.Info().Msg("guest helper connected")
+			backoff.Reset()
+			reported = ""
+			ready()
+		})
+		if ctx.Err() == nil && err.Error() != reported {
+			reported = err.Error()
+			log.Warn().Err(err).Msg("no guest helper; input is refused until it answers")
+		}
+		if !backoff.Sleep(ctx) {
+			return
+		}
+	}
+}
+
+func (c *Client) hold(ctx context.Context, connect func(context.Context) (net.Conn, error), connected func()) error {
+	network, err := connect(ctx)
+	if err != nil {
+		return err
+	}
+	conn, err := greet(ctx, network, &c.changes)
+	if err != nil {
+		return err
+	}
+	c.current.Store(conn)
+	connected()
+	<-conn.ctx.Done()
+	c.current.Store(nil)
+	c.changes.Add(1)
+	return context.Cause(conn.ctx)
+}
+
+// Changes counts the focus and window events, and the losses of the helper.
+// A reading is out of date once the count has moved.
+func (c *Client) Changes() uint64 { return c.changes.Load() }
+
+// Inspect asks what an action would hit.
+func (c *Client) Inspect(ctx context.Context, query action.Query) (action.Reading, error) {
+	reply, err := c.call(ctx, wire.Request{Op: wire.OpInspect, Query: &query})
+	reading, err := payload(reply.Reading, err)
+	if count := len(reading.Rivals) + len(reading.Near) + len(reading.Activates); count > maxCandidates {
+		return action.Reading{}, fmt.Errorf("the guest helper named %d controls, expected at most %d", count, maxCandidates)
+	}
+	return reading, err
+}
+
+// Keymap asks which of the characters the guest's keyboard lacks.
+func (c *Client) Keymap(ctx context.Context, characters string) (action.Keymap, error) {
+	reply, err := c.call(ctx, wire.Request{Op: wire.OpKeymap, Characters: characters})
+	return payload(reply.Keymap, err)
+}
+
+// Status asks how well the helper can see its desktop.
+func (c *Client) Status(ctx context.Context) (wire.Status, error) {
+	reply, err := c.call(ctx, wire.Request{Op: wire.OpStatus})
+	return payload(reply.Status, err)
+}
+
+func (c *Client) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	conn := c.current.Load()
+	if conn == nil {
+		return wire.Reply{}, errors.New("the guest helper is not connected")
+	}
+	return conn.call(ctx, request)
+}
+
+func payload[Payload any](value *Payload, err error) (none Payload, _ error) {
+	if err != nil {
+		return none, err
+	}
+	if value == nil {
+		return none, errors.New("the guest helper sent an empty answer")
+	}
+	return *value, nil
+}

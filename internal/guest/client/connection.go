@@ -1,0 +1,98 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rfbgate/rfbgate/internal/guest/wire"
+)
+
+const (
+	// defaultDeadline applies to a call whose context has none.
+	defaultDeadline = 5 * time.Second
+	// replyGrace is how long after its deadline an answer may still arrive. The
+	// helper answers on time even when an application hangs, so one that misses
+	// this is itself hung, and is dropped.
+	replyGrace = time.Second
+)
+
+var errSilent = errors.New("the guest helper does not answer")
+
+// connection is one epoch of the conversation. Its context ends with it.
+type connection struct {
+	conn    *wire.Conn
+	epoch   string
+	ctx     context.Context
+	end     context.CancelCauseFunc
+	lastID  atomic.Uint64
+	waiting sync.Map // request id to its channel
+}
+
+func greet(ctx context.Context, network net.Conn, changes *atomic.Uint64) (*connection, error) {
+	c := &connection{conn: wire.NewConn(network), epoch: rand.Text()}
+	c.ctx, c.end = context.WithCancelCause(ctx)
+	context.AfterFunc(c.ctx, func() { c.conn.Close() })
+	go func() { c.end(fmt.Errorf("the guest helper went away: %w", c.receive(changes))) }()
+
+	reply, err := c.call(ctx, wire.Request{Op: wire.OpHello, Version: wire.Version})
+	if err == nil && (reply.Version < 1 || reply.Version > wire.Version) {
+		err = fmt.Errorf("got guest protocol version %d, expected 1 to %d", reply.Version, wire.Version)
+	}
+	if err != nil {
+		c.end(err)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *connection) receive(changes *atomic.Uint64) error {
+	for {
+		var reply wire.Reply
+		if err := c.conn.Read(&reply); err != nil {
+			return err
+		}
+		if reply.Epoch != c.epoch {
+			continue
+		}
+		if reply.Event != "" {
+			changes.Add(1)
+		} else if answered, found := c.waiting.LoadAndDelete(reply.ID); found {
+			answered.(chan wire.Reply) <- reply
+		}
+	}
+}
+
+// call passes ctx's deadline on to the helper, and waits a little past it for
+// the answer, which names the cause of the delay.
+func (c *connection) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	allowed := defaultDeadline
+	if deadline, set := ctx.Deadline(); set {
+		allowed = max(time.Until(deadline), 0)
+	}
+	request.ID, request.Epoch, request.DeadlineMS = c.lastID.Add(1), c.epoch, int(allowed.Milliseconds())
+	answered := make(chan wire.Reply, 1)
+	c.waiting.Store(request.ID, answered)
+	defer c.waiting.Delete(request.ID)
+	if err := c.conn.Write(request); err != nil {
+		return wire.Reply{}, fmt.Errorf("the guest helper went away: %w", err)
+	}
+	late := time.NewTimer(allowed + replyGrace)
+	defer late.Stop()
+	select {
+	case reply := <-answered:
+		if reply.Error != "" {
+			return wire.Reply{}, fmt.Errorf("the guest helper failed: %.200q", reply.Error)
+		}
+		return reply, nil
+	case <-late.C:
+		c.end(errSilent)
+	case <-c.ctx.Done():
+	}
+	return wire.Reply{}, context.Cause(c.ctx)
+}

@@ -1,0 +1,210 @@
+package rfb
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/rfbgate/rfbgate/framebuffer"
+)
+
+// upstreamBufferSize is modest because large rectangles bypass the buffer.
+const upstreamBufferSize = 32 << 10
+
+// ClientConfig says how to log in to a desktop's VNC server.
+type ClientConfig struct {
+	// Password is used if the server takes one. Only its first eight bytes count.
+	Password string
+}
+
+// ClientConn is the connection to a desktop's VNC server. Its methods are safe
+// for concurrent use, but Run is called once.
+type ClientConn struct {
+	conn     net.Conn
+	name     string
+	relative atomic.Bool
+	// life ends with the connection, and keeps the cause.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	decoder decoder // belongs to Connect, then to Run
+
+	writeMu sync.Mutex
+	input   []byte
+
+	// The decoder never writes, or it could deadlock with a server that is
+	// itself writing. It notes what is owed, and wakes writeOwed.
+	wake chan struct{}
+
+	mu         sync.Mutex
+	size       image.Point
+	owed       []byte
+	owesUpdate bool // an incremental request
+	progress   progress
+}
+
+// Connect performs a client's handshake, sharing the desktop with others, and
+// returns once a whole frame is in screen. It closes conn if that fails;
+// closing conn is also the way to interrupt it.
+func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*ClientConn, error) {
+	c := &ClientConn{conn: conn, wake: make(chan struct{}, 1)}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	c.decoder = decoder{client: c, in: newStream(conn, upstreamBufferSize), painter: screen.NewPainter()}
+	if err := c.handshake(config); err != nil {
+		return nil, c.fail(fmt.Errorf("handshake with the VNC server: %w", err))
+	}
+	go c.writeOwed()
+	late := time.AfterFunc(handshakeTimeout, func() {
+		_ = c.fail(fmt.Errorf("the VNC server sent no whole frame within %v", handshakeTimeout))
+	})
+	defer late.Stop()
+	for c.decoder.missing > 0 {
+		if err := c.decoder.readMessage(); err != nil {
+			return nil, c.fail(err)
+		}
+	}
+	return c, nil
+}
+
+func (c *ClientConn) handshake(config ClientConfig) error {
+	in := c.decoder.in
+	_ = c.conn.SetDeadline(time.Now().Add(handshakeTimeout))
+	if err := in.logIn(config.Password); err != nil {
+		return err
+	}
+	const shared = 1
+	if err := in.write([]byte{shared}); err != nil {
+		return err
+	}
+	serverInit, err := in.take(4 + pixelFormatSize)
+	if err != nil {
+		return err
+	}
+	size := parsePoint(serverInit)
+	if c.name, err = in.text(); err != nil {
+		return err
+	}
+	if err := c.decoder.resize(size); err != nil {
+		return err
+	}
+	c.decoder.missing = size.X * size.Y
+
+	c.owed = nativeFormat.appendTo([]byte{typeSetPixelFormat, 0, 0, 0})
+	c.owed = appendEncodings(c.owed, encodingsFor(c.conn.RemoteAddr()))
+	c.owed = appendUpdateRequest(c.owed, false, image.Rectangle{Max: size})
+	signal(c.wake)
+	return nil
+}
+
+// encodingsFor leaves ZRLE out on the same machine, where compressing costs
+// more than copying. TigerVNC uses it whenever it is listed, even after Raw.
+func encodingsFor(server net.Addr) []encoding {
+	list := []encoding{
+		encodingZRLE, encodingCopyRect, encodingRaw,
+		encodingDesktopSize, encodingExtendedDesktopSize, encodingFence,
+		// Without these two, servers draw the cursor into the pixels.
+		encodingCursor, encodingPointerPosition,
+		// Without the LED state, servers type a capital by toggling Caps Lock.
+		encodingLEDState, encodingPointerMode,
+	}
+	tcp, isTCP := server.(*net.TCPAddr)
+	if _, isUnix := server.(*net.UnixAddr); isUnix || isTCP && tcp.IP.IsLoopback() {
+		return list[1:]
+	}
+	return list
+}
+
+func appendEncodings(wire []byte, list []encoding) []byte {
+	wire = be.AppendUint16(append(wire, typeSetEncodings, 0), uint16(len(list)))
+	for _, listed := range list {
+		wire = be.AppendUint32(wire, uint32(listed))
+	}
+	return wire
+}
+
+// Run keeps the screen up to date until the connection ends, closes it, and
+// returns the cause: net.ErrClosed after Close. Barrier and Refresh need it.
+func (c *ClientConn) Run() error {
+	for c.life.Err() == nil {
+		if err := c.decoder.readMessage(); err != nil {
+			return c.fail(err)
+		}
+	}
+	return context.Cause(c.life)
+}
+
+// Send writes events in one write, with pointer positions clamped to the
+// screen. A failure ends the connection, as a message may be half written.
+func (c *ClientConn) Send(events ...Input) error {
+	c.mu.Lock()
+	size := c.size
+	c.mu.Unlock()
+
+	c.writeMu.Lock()
+	defer c.writeMu.Unlock()
+	c.input = c.input[:0]
+	for _, event := range events {
+		c.input = event.appendTo(c.input, size)
+	}
+	return c.write(c.input)
+}
+
+// write needs writeMu.
+func (c *ClientConn) write(wire []byte) error {
+	if _, err := (timedWriter{c.conn, upstreamWriteTimeout}).Write(wire); err != nil {
+		return c.fail(fmt.Errorf("writing to the VNC server: %w", err))
+	}
+	return nil
+}
+
+func (c *ClientConn) writeOwed() {
+	var wire []byte
+	for {
+		select {
+		case <-c.life.Done():
+			return
+		case <-c.wake:
+		}
+		c.mu.Lock()
+		wire, c.owed = c.owed, wire[:0]
+		if c.owesUpdate {
+			wire, c.owesUpdate = appendUpdateRequest(wire, true, image.Rectangle{Max: c.size}), false
+		}
+		c.mu.Unlock()
+
+		c.writeMu.Lock()
+		_ = c.write(wire) // a failure ends c.life
+		c.writeMu.Unlock()
+	}
+}
+
+func (c *ClientConn) requestUpdate() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.owesUpdate = true
+	signal(c.wake)
+}
+
+// Relative reports whether the server takes pointer positions as deltas, as
+// QEMU does without a tablet. Nobody can then know where a click lands.
+func (c *ClientConn) Relative() bool { return c.relative.Load() }
+
+// Name returns the desktop's name, which is untrusted text.
+func (c *ClientConn) Name() string { return c.name }
+
+// Close ends the connection and every call that waits on it.
+func (c *ClientConn) Close() error {
+	_ = c.fail(net.ErrClosed)
+	return nil
+}
+
+// fail ends the connection and returns the first cause that it was given.
+func (c *ClientConn) fail(cause error) error {
+	c.end(cause)
+	c.conn.Close()
+	return context.Cause(c.life)
+}

@@ -1,13 +1,30 @@
-// Package helper reads a desktop through X11 and AT-SPI.
+// Package helper answers the gateway's questions about a desktop from X11 and
+// AT-SPI. It only reads: it sends no input and acts on no control.
+//
+// An inspection (inspect.go) waits for earlier input (settle.go), finds the
+// window and its program (window.go, program.go), finds the control (point.go,
+// popup.go, focus.go), describes it (describe.go, dialog.go) and, for a key,
+// works out what that would press (keys.go, bindings.go). Where toolkits
+// differ, it goes through the toolkit interface (toolkit.go).
 package helper
 
 import (
 	"context"
-	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+)
+
+const (
+	joinTimeout = 5 * time.Second        // the bus and its registry may have to be started
+	joinRetry   = 250 * time.Millisecond // a desktop with no bus pays two failed calls this often
+	// maxInspections bounds the work that piles up behind a stalled X server.
+	maxInspections = 32
 )
 
 // Config says which desktop to read. Empty strings mean the environment.
@@ -15,43 +32,90 @@ type Config struct {
 	Display    string
 	SessionBus string
 	Log        zerolog.Logger
-	OnEvent    func(kind string)
+	// OnEvent is called with "focus" when the focus moves, and with "window"
+	// when a window or popup appears, closes, moves or is raised. It may be
+	// called from several goroutines, and must not block.
+	OnEvent func(kind string)
 }
 
-// Helper answers questions about one desktop.
-type Helper struct{ done chan struct{} }
+// Helper answers questions about one desktop. It is safe for concurrent use.
+type Helper struct {
+	config  Config
+	display *x11.Display
+	// bus holds nil while there is no accessibility bus.
+	bus      atomic.Pointer[atspi.Bus]
+	bindings bindingCache
+	slots    chan struct{}
 
-// Status is the helper's account of its own health.
-type Status struct {
-	Screen        action.Point `json:"screen"`
-	Accessibility bool         `json:"accessibility"`
-	Problems      []Problem    `json:"problems,omitempty"`
+	ctx     context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
 }
 
-// Problem is something that keeps the helper from reading an application.
-type Problem struct {
-	What string `json:"what"`
-	Mend string `json:"mend"`
+// New connects to the desktop and switches accessibility on. While there is no
+// accessibility bus, the helper answers from X alone and keeps looking for one.
+func New(config Config) (*Helper, error) {
+	if config.OnEvent == nil {
+		config.OnEvent = func(string) {}
+	}
+	display, err := x11.Open(config.Display, config.OnEvent)
+	if err != nil {
+		return nil, err
+	}
+	h := &Helper{config: config, display: display, slots: make(chan struct{}, maxInspections)}
+	h.ctx, h.stop = context.WithCancel(context.Background())
+	if err := h.join(); err != nil {
+		config.Log.Warn().Err(err).Msg("no accessibility bus: applications are opaque until one appears")
+	}
+	h.workers.Go(h.keepJoined)
+	return h, nil
 }
-
-// New connects to the desktop.
-func New(Config) (*Helper, error) { return &Helper{done: make(chan struct{})}, nil }
 
 // Done is closed when the X server is gone.
-func (h *Helper) Done() <-chan struct{} { return h.done }
+func (h *Helper) Done() <-chan struct{} { return h.display.Done() }
 
-// Close disconnects.
-func (h *Helper) Close() {}
-
-// Inspect says what an action would hit.
-func (h *Helper) Inspect(context.Context, action.Query) action.Reading {
-	return action.Reading{Target: action.Target{Unresolved: "the helper cannot read the desktop yet"}}
+// Close disconnects from the desktop.
+func (h *Helper) Close() {
+	h.stop()
+	h.display.Close()
+	h.workers.Wait()
 }
 
-// Keymap says which of the characters the keyboard lacks.
-func (h *Helper) Keymap(context.Context, string) (action.Keymap, error) {
-	return action.Keymap{}, errors.New("the helper cannot read the keymap yet")
+func (h *Helper) join() error {
+	ctx, cancel := context.WithTimeout(h.ctx, joinTimeout)
+	defer cancel()
+	address, err := atspi.Enable(ctx, h.config.SessionBus)
+	if err != nil {
+		if address = h.display.AccessibilityBus(); address == "" {
+			return err
+		}
+	}
+	bus, err := atspi.Connect(ctx, address, func() { h.config.OnEvent("focus") })
+	if err != nil {
+		return err
+	}
+	h.bus.Store(bus)
+	return nil
 }
 
-// Status reports what can be read.
-func (h *Helper) Status(context.Context) Status { return Status{} }
+func (h *Helper) keepJoined() {
+	for {
+		if bus := h.bus.Load(); bus != nil {
+			select {
+			case <-bus.Done():
+				h.config.Log.Warn().Msg("lost the accessibility bus")
+			case <-h.ctx.Done():
+				bus.Close()
+			}
+			h.bus.Store(nil)
+		}
+		select {
+		case <-h.ctx.Done():
+			return
+		case <-time.After(joinRetry):
+		}
+		if h.join() == nil {
+			h.config.Log.Info().Msg("joined the accessibility bus")
+		}
+	}
+}

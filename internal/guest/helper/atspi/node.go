@@ -1,0 +1,274 @@
+package atspi
+
+import (
+	"image"
+	"slices"
+
+	"github.com/godbus/dbus/v5"
+)
+
+const (
+	// MaxChildren is the most children that are ever listed. A font menu has a
+	// few hundred; a spreadsheet has a billion, and listing them freezes it.
+	MaxChildren = 512
+	// MaxDepth bounds every climb and descent. Web pages nest about 60 deep.
+	MaxDepth = 128
+	// batch bounds the objects in flight, so that an application handles its own events in between.
+	batch = 64
+	// maxExtent is beyond any screen. Hidden widgets report positions near the limits of int32.
+	maxExtent = 1 << 28
+)
+
+// Node is an accessible object as it was when it was read.
+type Node struct {
+	Ref
+	Role, Name, Description string
+	States                  States
+	Parent                  Ref
+	ChildCount              int
+
+	extents     *image.Rectangle
+	children    []Ref
+	hasChildren bool
+	interfaces  []string
+}
+
+// Is reports whether the node has all the states.
+func (n *Node) Is(states States) bool { return n != nil && n.States&states == states }
+
+// Node reads an object. It returns nil if there is none.
+func (r *Reader) Node(ref Ref) *Node {
+	if nodes := r.Nodes([]Ref{ref}); len(nodes) > 0 {
+		return nodes[0]
+	}
+	return nil
+}
+
+// Nodes reads objects in one round trip, and leaves out those that are gone.
+func (r *Reader) Nodes(refs []Ref) []*Node {
+	nodes := make([]*Node, 0, len(refs))
+	for part := range slices.Chunk(refs, batch) {
+		var finishes []func()
+		for _, ref := range part {
+			if _, read := r.nodes[ref]; !read && !ref.None() {
+				finishes = append(finishes, r.startNode(ref))
+			}
+		}
+		for _, finish := range finishes {
+			finish()
+		}
+		for _, ref := range part {
+			if node := r.nodes[ref]; node != nil {
+				nodes = append(nodes, node)
+			}
+		}
+	}
+	return nodes
+}
+
+var accessibleProperties = [...]string{"Name", "Description", "Parent", "ChildCount"}
+
+func (r *Reader) startNode(ref Ref) (finish func()) {
+	r.nodes[ref] = nil
+	r.bus.mu.Lock()
+	p := r.bus.peer(ref.Bus)
+	role, oneByOne := p.roles[ref.Path], p.noGetAll
+	r.bus.mu.Unlock()
+
+	var roleCall, all Pending
+	var each [len(accessibleProperties)]Pending
+	askEach := func() {
+		for index, name := range accessibleProperties {
+			each[index] = r.Property(ref, "Accessible", name)
+		}
+	}
+	if role == "" {
+		roleCall = r.Call(ref, "Accessible.GetRole")
+	}
+	if oneByOne {
+		askEach()
+	} else {
+		all = r.start(ref, properties+"GetAll", prefix+"Accessible")
+	}
+	state := r.Call(ref, "Accessible.GetState")
+
+	return func() {
+		words, _ := state.first().([]uint32)
+		if len(words) != 2 || States(words[0])&Defunct != 0 {
+			return
+		}
+		node := &Node{Ref: ref, Role: role, States: States(words[0]) | States(words[1])<<32}
+		if role == "" {
+			node.Role = roleName(uint32(roleCall.Int()))
+		}
+		var values [len(accessibleProperties)]any
+		table, _ := all.first().(map[string]dbus.Variant)
+		if len(table) == 0 && !oneByOne { // Qt has no GetAll
+			askEach()
+		}
+		for index, name := range accessibleProperties {
+			if values[index] = table[name].Value(); len(table) == 0 {
+				values[index] = each[index].first()
+			}
+		}
+		node.Name, _ = values[0].(string)
+		node.Description, _ = values[1].(string)
+		node.Parent, node.ChildCount = refOf(values[2]), intOf(values[3])
+		if r.err != nil {
+			return
+		}
+		r.nodes[ref] = node
+		r.bus.mu.Lock()
+		defer r.bus.mu.Unlock()
+		p.noGetAll = len(table) == 0
+		if len(p.roles) >= maxRemembered {
+			clear(p.roles)
+		}
+		if lastingRoles[node.Role] {
+			p.roles[ref.Path] = node.Role
+		}
+	}
+}
+
+// lastingRoles are those that an object keeps for life. Others change: a text
+// field becomes a password field, and a menu item gains or loses a submenu.
+var lastingRoles = map[string]bool{
+	"filler": true, "panel": true, "frame": true, "dialog": true, "scroll pane": true, "split pane": true, "viewport": true,
+	"tool bar": true, "menu bar": true, "page tab list": true, "page tab": true, "separator": true, "scroll bar": true,
+	"application": true, "root pane": true,
+}
+
+// Ancestors returns a node's ancestors, nearest first, without the application.
+func (r *Reader) Ancestors(node *Node) []*Node {
+	var ancestors []*Node
+	for node != nil && len(ancestors) < MaxDepth && node.Parent.Path != rootPath {
+		if node = r.Node(node.Parent); node == nil || node.Role == "application" || slices.Contains(ancestors, node) {
+			break
+		}
+		ancestors = append(ancestors, node)
+	}
+	return ancestors
+}
+
+// Listable reports whether a node's children can safely be listed.
+func (n *Node) Listable() bool {
+	return n.ChildCount > 0 && n.ChildCount <= MaxChildren && !n.Is(ManagesDescendants)
+}
+
+// Children reads the children of some nodes, less those that are not Listable.
+func (r *Reader) Children(parents ...*Node) []*Node { return r.Nodes(r.ChildRefs(parents...)) }
+
+// ChildRefs is Children without reading each child.
+func (r *Reader) ChildRefs(parents ...*Node) []Ref {
+	var refs []Ref
+	for part := range slices.Chunk(parents, batch) {
+		calls := make([]Pending, len(part))
+		for index, parent := range part {
+			if parent != nil && !parent.hasChildren && parent.Listable() {
+				calls[index] = r.Call(parent.Ref, "Accessible.GetChildren")
+			}
+		}
+		for index, parent := range part {
+			if parent == nil {
+				continue
+			}
+			if !parent.hasChildren {
+				parent.children, parent.hasChildren = calls[index].refs(), true
+			}
+			refs = append(refs, parent.children...)
+		}
+	}
+	return refs
+}
+
+func (p Pending) refs() []Ref {
+	list, _ := p.first().([][]any)
+	refs := make([]Ref, 0, min(len(list), MaxChildren))
+	for _, fields := range list[:cap(refs)] {
+		if ref := refOf(fields); !ref.None() {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// TopLevels reads an application's windows.
+func (r *Reader) TopLevels(app App) []*Node {
+	return r.Nodes(r.Call(app.Root, "Accessible.GetChildren").refs())
+}
+
+// Walk visits the descendants of root breadth first, and enters those for
+// which visit returns true. It reports whether it finished within the limit.
+func (r *Reader) Walk(root *Node, limit int, visit func(*Node) (enter bool)) bool {
+	seen := map[Ref]bool{}
+	level := []*Node{root}
+	for depth := 0; len(level) > 0; depth++ {
+		refs := slices.DeleteFunc(r.ChildRefs(level...), func(ref Ref) bool {
+			again := seen[ref]
+			seen[ref] = true
+			return again
+		})
+		level = level[:0]
+		for _, node := range r.Nodes(refs[:min(len(refs), limit)]) {
+			if visit(node) {
+				level = append(level, node)
+			}
+		}
+		if limit -= len(refs); limit < 0 || depth == MaxDepth {
+			return false
+		}
+	}
+	return r.err == nil
+}
+
+// Extents returns a node's place on the screen, which is empty if it has none.
+func (r *Reader) Extents(node *Node) image.Rectangle {
+	if node == nil {
+		return image.Rectangle{}
+	}
+	r.Measure(node)
+	if node.extents.Empty() {
+		return image.Rectangle{}
+	}
+	return node.extents.Add(r.Origin)
+}
+
+// Measure reads the extents of several nodes in one round trip.
+func (r *Reader) Measure(nodes ...*Node) {
+	for part := range slices.Chunk(nodes, batch) {
+		calls := make([]Pending, len(part))
+		for index, node := range part {
+			if node.extents == nil {
+				calls[index] = r.Call(node.Ref, "Component.GetExtents", uint32(0))
+			}
+		}
+		for index, node := range part {
+			if node.extents == nil {
+				extents := calls[index].rectangle()
+				node.extents = &extents
+			}
+		}
+	}
+}
+
+func (p Pending) rectangle() image.Rectangle {
+	box, _ := p.first().([]any)
+	if len(box) != 4 {
+		return image.Rectangle{}
+	}
+	x, y, width, height := intOf(box[0]), intOf(box[1]), intOf(box[2]), intOf(box[3])
+	if width <= 0 || height <= 0 || x < -maxExtent || y < -maxExtent {
+		return image.Rectangle{}
+	}
+	return image.Rect(x, y, x+width, y+height)
+}
+
+// ChildAt asks the toolkit which descendant of an object is at a point.
+func (r *Reader) ChildAt(parent Ref, at image.Point) Ref {
+	at = at.Sub(r.Origin)
+	child := r.Call(parent, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), uint32(0)).Ref()
+	if child == parent {
+		return Ref{}
+	}
+	return child
+}

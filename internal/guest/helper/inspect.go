@@ -1,0 +1,218 @@
+package helper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"sync/atomic"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+)
+
+const (
+	// longestInspection applies when the caller's deadline is later, or absent.
+	longestInspection = 10 * time.Second
+	// unwindTime lets an inspection that met its deadline say what it was waiting for.
+	unwindTime = 20 * time.Millisecond
+	// maxAttempts bounds how often a reading is taken again because windows changed during it.
+	maxAttempts = 3
+)
+
+// inspection is the state of one query. It belongs to one goroutine.
+type inspection struct {
+	// Reader reads the tree. It is nil if there is no accessibility bus.
+	*atspi.Reader
+
+	helper *Helper
+	ctx    context.Context
+	bus    *atspi.Bus
+	query  action.Query
+	// key is Query.Key, parsed, and sent is when Query.After was relayed.
+	key  action.Keystroke
+	sent time.Time
+
+	// popups are the open menus and lists, newest first.
+	popups []x11.Window
+
+	// These describe the window that would take the input. See enter.
+	window  x11.Window
+	program program
+	apps    []atspi.App // empty if the program has no tree
+	app     atspi.App
+	toolkit toolkit
+	// top is the window's node, and nil in a popup.
+	top *atspi.Node
+
+	dialogs map[atspi.Ref]*dialog
+	failure error
+	// known holds the X facts, for an answer that cannot wait for the rest.
+	known *atomic.Pointer[action.Target]
+}
+
+// Inspect says what an action would hit. Whatever goes wrong, or misses ctx's
+// deadline, is given as the cause in Target.Unresolved.
+func (h *Helper) Inspect(ctx context.Context, query action.Query) action.Reading {
+	ctx, cancel := context.WithTimeout(ctx, longestInspection)
+	defer cancel()
+	in := h.newInspection(ctx, query)
+	answer := make(chan action.Reading, 1)
+	select {
+	case h.slots <- struct{}{}:
+		// X calls take no deadline, so they are made where they can be abandoned.
+		go func() {
+			defer func() { <-h.slots }()
+			answer <- in.run()
+		}()
+	case <-ctx.Done():
+	}
+	select {
+	case reading := <-answer:
+		return bounded(reading)
+	case <-ctx.Done():
+	}
+	select {
+	case reading := <-answer:
+		return bounded(reading)
+	case <-time.After(unwindTime):
+		return bounded(in.unresolved(ctx.Err()))
+	}
+}
+
+func (h *Helper) newInspection(ctx context.Context, query action.Query) *inspection {
+	in := &inspection{
+		helper: h, ctx: ctx, bus: h.bus.Load(), query: query, toolkit: generic{},
+		dialogs: map[atspi.Ref]*dialog{}, known: new(atomic.Pointer[action.Target]),
+	}
+	in.known.Store(&action.Target{})
+	if in.bus != nil {
+		in.Reader = in.bus.Reader(ctx)
+	}
+	if query.After != nil {
+		in.sent = time.Now().Add(-time.Duration(min(max(query.After.AgeMS, 0), 1e9)) * time.Millisecond)
+	}
+	return in
+}
+
+func (in *inspection) run() (reading action.Reading) {
+	defer func() {
+		// Trees come from programs that may be hostile; one must not end the helper.
+		if fault := recover(); fault != nil {
+			in.helper.config.Log.Error().Any("fault", fault).Msg("an inspection failed")
+			reading = in.unresolved(errors.New("the helper failed to read the application"))
+		}
+	}()
+	if err := in.check(); err != nil {
+		return in.unresolved(err)
+	}
+	if in.query.After != nil {
+		in.settle()
+	}
+	if in.query.Hovering && in.query.At != nil {
+		in.awaitPointer()
+	}
+	display := in.helper.display
+	in.fail(display.Sync(in.ctx))
+	for attempt := 1; in.failure == nil; attempt++ {
+		before := display.Changes()
+		reading = in.read()
+		in.fail(display.Sync(in.ctx))
+		if display.Changes() == before || attempt == maxAttempts || in.ctx.Err() != nil {
+			break
+		}
+		in.restart()
+	}
+	if err := in.err(); err != nil {
+		return in.unresolved(err)
+	}
+	return reading
+}
+
+func (in *inspection) check() (err error) {
+	if in.query.Key != "" {
+		in.key, err = action.ParseKeystroke(in.query.Key)
+	}
+	if in.query.At != nil {
+		size, err := in.helper.display.Size()
+		if err != nil {
+			return err
+		}
+		if at := in.at(); !at.In(image.Rectangle{Max: size}) {
+			return fmt.Errorf("the point %d,%d is outside the %dx%d screen", at.X, at.Y, size.X, size.Y)
+		}
+	}
+	return err
+}
+
+func (in *inspection) read() action.Reading {
+	in.popups = in.helper.display.Popups()
+	reading := action.Reading{MenuOpen: len(in.popups) > 0}
+	if in.query.At != nil {
+		in.readPoint(&reading)
+	} else {
+		in.readFocus(&reading)
+	}
+	if age := in.helper.display.Age(in.window); age > 0 {
+		reading.WindowAgeMS = max(1, int(age.Milliseconds()))
+	}
+	if len(in.apps) > 0 && in.err() == nil {
+		in.toolkit.finish(in, &reading)
+	}
+	return reading
+}
+
+// restart drops all that was read from the tree, and any error in reading it.
+func (in *inspection) restart() {
+	clear(in.dialogs)
+	if in.bus != nil {
+		in.Reader = in.bus.Reader(in.ctx)
+	}
+}
+
+func (in *inspection) at() image.Point { return image.Pt(in.query.At.X, in.query.At.Y) }
+
+// fail makes the target unresolved, unless err is nil. The first cause stands.
+func (in *inspection) fail(err error) {
+	if in.failure == nil {
+		in.failure = err
+	}
+}
+
+func (in *inspection) err() error {
+	if in.failure == nil && in.Reader != nil {
+		return in.Err()
+	}
+	return in.failure
+}
+
+func (in *inspection) unresolved(err error) action.Reading {
+	target := *in.known.Load()
+	subject := target.App
+	if subject == "" {
+		subject = "the desktop"
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		target.Unresolved = subject + " is not responding"
+	case errors.Is(err, atspi.ErrLeft):
+		target.Unresolved = subject + " closed while it was being read"
+	default:
+		target.Unresolved = err.Error()
+	}
+	return action.Reading{Target: target}
+}
+
+// sleep waits, and reports whether the inspection can go on.
+func (in *inspection) sleep(duration time.Duration) bool {
+	if duration > 0 {
+		select {
+		case <-time.After(duration):
+		case <-in.ctx.Done():
+			in.fail(in.ctx.Err())
+		}
+	}
+	return in.err() == nil
+}

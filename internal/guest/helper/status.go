@@ -1,0 +1,140 @@
+package helper
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+)
+
+// probeTimeout keeps one hung application from using up a status query's time.
+const probeTimeout = 700 * time.Millisecond
+
+// Status is the helper's account of what it can read.
+type Status struct {
+	// Screen is the screen's size.
+	Screen        action.Point `json:"screen"`
+	Accessibility bool         `json:"accessibility"`
+	Problems      []Problem    `json:"problems,omitempty"`
+}
+
+// Problem is an application that has windows but no usable tree, and what mends that.
+type Problem struct {
+	What string `json:"what"`
+	Mend string `json:"mend"`
+}
+
+const (
+	chromiumMend = "start it with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility"
+	geckoMend    = "start it with GNOME_ACCESSIBILITY=1"
+	generalMend  = "restart it inside `rfbgate-guest run`, which sets the switches of GTK (GTK_MODULES=gail:atk-bridge, " +
+		"NO_AT_BRIDGE unset, GSK_RENDERER=cairo) and Qt (QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1); a program with neither is read by OCR"
+)
+
+var mends = map[string]string{
+	"chromium": chromiumMend, "chrome": chromiumMend, "code": chromiumMend, "electron": chromiumMend,
+	"firefox": geckoMend, "thunderbird": geckoMend,
+	"libreoffice": "install libreoffice-gtk3 and start it with SAL_USE_VCLPLUGIN=gtk3",
+	"gimp":        "install libgail-common and libatk-adaptor, and start it with GTK_MODULES=gail:atk-bridge",
+	"vlc":         "start it with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1",
+}
+
+// Status reports what can be read, for `rfbgate doctor`.
+func (h *Helper) Status(ctx context.Context) Status {
+	status, err := within(ctx, func() (Status, error) {
+		size, err := h.display.Size()
+		status := Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil}
+		seen := map[int]bool{}
+		var probes []chan *Problem
+		for _, window := range h.display.Windows() {
+			if window.Managed && (window.Kind == x11.Normal || window.Kind == x11.Dialog) && !seen[window.PID] {
+				seen[window.PID] = true
+				result := make(chan *Problem, 1)
+				probes = append(probes, result)
+				go func() { result <- h.probe(ctx, window) }()
+			}
+		}
+		for _, result := range probes {
+			if problem := <-result; problem != nil && len(status.Problems) < maxOthers {
+				problem.What = clip(problem.What, maxName)
+				status.Problems = append(status.Problems, *problem)
+			}
+		}
+		return status, err
+	})
+	if err != nil {
+		status.Problems = []Problem{{What: "the X server is not responding", Mend: "restart the desktop"}}
+	}
+	return status
+}
+
+func (h *Helper) probe(ctx context.Context, window x11.Window) *Problem {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	in := h.newInspection(ctx, action.Query{})
+	in.enter(window)
+	root, name := in.findRoot(), in.program.name
+	mend, known := mends[name]
+	switch {
+	case name == "":
+		return &Problem{fmt.Sprintf("the program of window %q cannot be identified", window.Title), "run the helper on the same machine and in the same PID namespace as the applications"}
+	case ctx.Err() != nil:
+		return &Problem{name + " is not responding", "wait for it, or restart it"}
+	case root != nil && len(in.Children(root)) > 0:
+		return nil
+	case in.opaque().Role == "terminal":
+		mend = "no switch exists; use a terminal that has a tree, such as xfce4-terminal"
+	case !known:
+		mend = generalMend
+	}
+	return &Problem{name + " shows no accessibility tree", mend}
+}
+
+// Keymap says which of the characters the keyboard lacks.
+func (h *Helper) Keymap(ctx context.Context, characters string) (action.Keymap, error) {
+	keys, err := within(ctx, h.display.Keysyms)
+	if err != nil {
+		return action.Keymap{}, err
+	}
+	var keymap action.Keymap
+	present := map[rune]bool{}
+	for _, keysyms := range keys {
+		spare := true
+		for _, keysym := range keysyms {
+			present[action.CharacterOf(uint32(keysym))] = true
+			spare = spare && keysym == 0
+		}
+		if spare {
+			keymap.SpareKeys++
+		}
+	}
+	var missing strings.Builder
+	for _, char := range characters {
+		if !present[char] {
+			present[char] = true // each is listed once
+			missing.WriteRune(char)
+		}
+	}
+	keymap.Missing = missing.String()
+	return keymap, nil
+}
+
+// within gives a deadline to X calls, which take none.
+func within[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var value, none T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return none, fmt.Errorf("the X server is not responding: %w", ctx.Err())
+	}
+}

@@ -1,0 +1,277 @@
+package x11
+
+import (
+	"image"
+	"slices"
+	"strings"
+
+	"github.com/jezek/xgb"
+	"github.com/jezek/xgb/xproto"
+	"golang.org/x/text/encoding/charmap"
+)
+
+const (
+	maxPropertyWords = 256 // a kilobyte holds any real title
+	maxFrameDepth    = 3   // window managers wrap a client in one or two windows
+	maxNesting       = 32  // toolkits nest a few windows inside their own
+)
+
+// Kind is what a window is for.
+type Kind int
+
+// The kinds of window.
+const (
+	Normal       Kind = iota
+	Dialog            // asks something
+	Popup             // a menu or list that takes the input while it is open
+	Overlay           // a tooltip or drag icon, which takes no input
+	Notification      // takes clicks, but only on itself
+	Dock              // a panel
+	Desktop           // the icons and wallpaper
+)
+
+var windowTypes = map[string]Kind{
+	"_NET_WM_WINDOW_TYPE_NORMAL": Normal, "_NET_WM_WINDOW_TYPE_DIALOG": Dialog,
+	"_NET_WM_WINDOW_TYPE_POPUP_MENU": Popup, "_NET_WM_WINDOW_TYPE_DROPDOWN_MENU": Popup, "_NET_WM_WINDOW_TYPE_COMBO": Popup,
+	"_NET_WM_WINDOW_TYPE_TOOLTIP": Overlay, "_NET_WM_WINDOW_TYPE_DND": Overlay,
+	"_NET_WM_WINDOW_TYPE_NOTIFICATION": Notification, "_NET_WM_WINDOW_TYPE_SPLASH": Notification,
+	"_NET_WM_WINDOW_TYPE_DOCK": Dock, "_NET_WM_WINDOW_TYPE_DESKTOP": Desktop,
+}
+
+// Window is an application's top-level window. The zero Window is the root.
+type Window struct {
+	ID ID
+	// Frame is the child of the root that holds it, which is the window itself
+	// if it has no decorations.
+	Frame               ID
+	Bounds, FrameBounds image.Rectangle
+	// Shadow is the margin, left and top, that the application draws round itself.
+	Shadow       image.Point
+	PID          int
+	Class, Title string
+	Kind         Kind
+	TransientFor ID
+	// Managed is false for a window that bypasses the window manager.
+	Managed, Modal, Pings bool
+}
+
+func (d *Display) property(id ID, name xproto.Atom) xproto.GetPropertyCookie {
+	return xproto.GetProperty(d.conn, false, id, name, xproto.GetPropertyTypeAny, 0, maxPropertyWords)
+}
+
+func bytesOf(cookie xproto.GetPropertyCookie) []byte {
+	reply, err := cookie.Reply()
+	if err != nil {
+		return nil
+	}
+	return reply.Value
+}
+
+func wordsOf(cookie xproto.GetPropertyCookie) []uint32 {
+	var words []uint32
+	for data := bytesOf(cookie); len(data) >= 4; data = data[4:] {
+		words = append(words, xgb.Get32(data))
+	}
+	return words
+}
+
+func firstOf(cookie xproto.GetPropertyCookie) uint32 {
+	if words := wordsOf(cookie); len(words) > 0 {
+		return words[0]
+	}
+	return 0
+}
+
+func latin1(data []byte) string {
+	text, _ := charmap.ISO8859_1.NewDecoder().Bytes(data)
+	return string(text)
+}
+
+// clientOf finds the application's window inside a frame.
+func (d *Display) clientOf(frame ID) (client ID, managed bool) {
+	d.mu.Lock()
+	top := d.tops[frame]
+	if top != nil && top.client != 0 {
+		defer d.mu.Unlock()
+		return top.client, true
+	}
+	d.mu.Unlock()
+
+	level := []ID{frame}
+	for range maxFrameDepth {
+		states, trees := make([]xproto.GetPropertyCookie, len(level)), make([]xproto.QueryTreeCookie, len(level))
+		for index, id := range level {
+			states[index], trees[index] = d.property(id, d.atoms["WM_STATE"]), xproto.QueryTree(d.conn, id)
+		}
+		var next []ID
+		for index, id := range level {
+			if len(bytesOf(states[index])) > 0 {
+				if top != nil {
+					d.mu.Lock()
+					top.client = id
+					d.mu.Unlock()
+				}
+				return id, true
+			}
+			if tree, err := trees[index].Reply(); err == nil {
+				next = append(next, tree.Children...)
+			}
+		}
+		level = next
+	}
+	return frame, false
+}
+
+// read describes the window in a child of the root. It fails if that has just been destroyed.
+func (d *Display) read(frame ID) (Window, bool) {
+	id, managed := d.clientOf(frame)
+	var (
+		attributes    = xproto.GetWindowAttributes(d.conn, frame)
+		frameGeometry = xproto.GetGeometry(d.conn, xproto.Drawable(frame))
+		geometry      = xproto.GetGeometry(d.conn, xproto.Drawable(id))
+		origin        = xproto.TranslateCoordinates(d.conn, id, d.root, 0, 0)
+		class         = d.property(id, xproto.AtomWmClass)
+		title         = d.property(id, d.atoms["_NET_WM_NAME"])
+		oldTitle      = d.property(id, xproto.AtomWmName)
+		types         = d.property(id, d.atoms["_NET_WM_WINDOW_TYPE"])
+		states        = d.property(id, d.atoms["_NET_WM_STATE"])
+		protocols     = d.property(id, d.atoms["WM_PROTOCOLS"])
+		transientFor  = d.property(id, xproto.AtomWmTransientFor)
+		shadow        = d.property(id, d.atoms["_GTK_FRAME_EXTENTS"])
+		pid           = d.askPID(id)
+	)
+	w := Window{
+		ID: id, Frame: frame, Managed: managed, PID: pid(), Title: string(bytesOf(title)), TransientFor: ID(firstOf(transientFor)),
+		Modal: slices.Contains(wordsOf(states), uint32(d.atoms["_NET_WM_STATE_MODAL"])),
+		Pings: slices.Contains(wordsOf(protocols), uint32(d.atoms["_NET_WM_PING"])),
+	}
+	flags, err1 := attributes.Reply()
+	outer, err2 := frameGeometry.Reply()
+	inner, err3 := geometry.Reply()
+	corner, err4 := origin.Reply()
+	if err1 != nil || err2 != nil || err3 != nil || err4 != nil {
+		return Window{}, false
+	}
+	w.FrameBounds = rectangle(outer.X, outer.Y, outer.Width+2*outer.BorderWidth, outer.Height+2*outer.BorderWidth)
+	w.Bounds = rectangle(corner.DstX, corner.DstY, inner.Width, inner.Height)
+	if w.Title == "" {
+		w.Title = latin1(bytesOf(oldTitle))
+	}
+	if names := strings.Split(latin1(bytesOf(class)), "\x00"); len(names) > 1 {
+		w.Class = names[1]
+	}
+	if margins := wordsOf(shadow); len(margins) == 4 {
+		w.Shadow = image.Pt(int(margins[0]), int(margins[2]))
+	}
+	w.Kind = d.kindOf(wordsOf(types), flags.OverrideRedirect && !managed)
+	return w, true
+}
+
+func (d *Display) kindOf(types []uint32, unmanaged bool) Kind {
+	kind := Normal
+	for _, atom := range types {
+		if known, found := d.kinds[xproto.Atom(atom)]; found {
+			kind = known
+			break
+		}
+	}
+	switch {
+	case unmanaged && (kind == Normal || kind == Dialog):
+		return Popup
+	case !unmanaged && kind == Popup:
+		return Normal // a torn-off menu
+	}
+	return kind
+}
+
+func rectangle(x, y int16, width, height uint16) image.Rectangle {
+	return image.Rect(int(x), int(y), int(x)+int(width), int(y)+int(height))
+}
+
+// WindowAt returns the window that a click at the point would reach, or its
+// decorations. It looks through tooltips, which leave as the pointer arrives.
+func (d *Display) WindowAt(at image.Point) (Window, error) {
+	for {
+		reply, err := xproto.TranslateCoordinates(d.conn, d.root, d.root, int16(at.X), int16(at.Y)).Reply()
+		if err != nil {
+			return Window{}, ErrGone
+		}
+		if reply.Child == 0 {
+			return Window{}, nil
+		}
+		w, exists := d.read(reply.Child)
+		if !exists {
+			continue
+		}
+		if w.Kind != Overlay {
+			return w, nil
+		}
+		for _, below := range d.Windows() {
+			if below.Kind != Overlay && at.In(below.FrameBounds) {
+				return below, nil
+			}
+		}
+		return Window{}, nil
+	}
+}
+
+// Focus returns the window that has the input focus.
+func (d *Display) Focus() (Window, error) {
+	reply, err := xproto.GetInputFocus(d.conn).Reply()
+	if err != nil {
+		return Window{}, ErrGone
+	}
+	id := reply.Focus
+	switch id {
+	case xproto.InputFocusNone:
+		return Window{}, nil
+	case xproto.InputFocusPointerRoot, d.root:
+		at, err := d.Pointer()
+		if err != nil {
+			return Window{}, err
+		}
+		return d.WindowAt(at)
+	}
+	for range maxNesting {
+		tree, err := xproto.QueryTree(d.conn, id).Reply()
+		if err != nil {
+			return d.Focus() // the window has closed, and the focus has moved on
+		}
+		if tree.Parent == d.root {
+			break
+		}
+		id = tree.Parent
+	}
+	w, exists := d.read(id)
+	if !exists {
+		return d.Focus()
+	}
+	if !w.Managed && !visible(w.FrameBounds) && w.Class == "" {
+		return Window{}, nil // where a window manager parks the focus
+	}
+	return w, nil
+}
+
+// visible tells real windows from the specks and off-screen windows that
+// toolkits map in order to hold a grab or the focus.
+func visible(bounds image.Rectangle) bool {
+	return bounds.Dx() > 2 && bounds.Dy() > 2 && bounds.Max.X > 0 && bounds.Max.Y > 0
+}
+
+// Windows returns the windows on the screen, topmost first.
+func (d *Display) Windows() []Window {
+	tree, err := xproto.QueryTree(d.conn, d.root).Reply()
+	if err != nil {
+		return nil
+	}
+	var windows []Window
+	for _, frame := range slices.Backward(tree.Children) {
+		if d.top(frame) == nil {
+			continue
+		}
+		if w, exists := d.read(frame); exists && visible(w.FrameBounds) {
+			windows = append(windows, w)
+		}
+	}
+	return windows
+}

@@ -3,6 +3,7 @@ package ocr
 import (
 	"fmt"
 	"image"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,8 @@ const (
 	blankClearance = 20
 	blankWidth     = 360
 	blankHeight    = 200
+	// blankDrift is the change of colour within the clearance that a wallpaper's gradient may have.
+	blankDrift = 8
 
 	// maxLabelLines is the most lines on one button. More make a menu or a paragraph.
 	maxLabelLines = 3
@@ -102,7 +105,7 @@ func (p place) control() (Control, error) {
 func (p place) label(bounds image.Rectangle, lines ...phrase) (Control, error) {
 	var texts []string
 	for _, line := range lines {
-		words, err := p.reader.read(p.picture, line)
+		words, err := p.readLabel(line)
 		if err != nil {
 			return Control{}, err
 		}
@@ -112,6 +115,22 @@ func (p place) label(bounds image.Rectangle, lines ...phrase) (Control, error) {
 	}
 	return Control{Label: strings.Join(texts, " "), Bounds: bounds}, nil
 }
+
+// readLabel reads a phrase, less any icon or check mark before it that was shaped enough like a letter to get this far.
+func (p place) readLabel(text phrase) ([]word, error) {
+	words, err := p.reader.read(p.picture, text)
+	if len(words) < 2 || words[0].right-words[0].left > 2*text.size() {
+		return words, err
+	}
+	first := words[0]
+	if first.confidence < longConfidence && words[1].confidence >= shortConfidence || symbol.MatchString(first.text) {
+		words = words[1:]
+	}
+	return words, err
+}
+
+// symbol matches what cannot be a label's first word: a letter that is no word, or marks with at most one character.
+var symbol = regexp.MustCompile(`^([^AIa\d$€£]|[Vv]{2}|[^\pL\d$€£]+\pL?|\pL[^\pL\d]+)$`)
 
 // caption returns the surface's text, from the top down, if the surface is one control.
 func (p place) caption() []phrase {
@@ -144,7 +163,7 @@ func (p place) caption() []phrase {
 	}
 	// An icon after the text, such as a tab's cross, is a control of its own.
 	for _, object := range p.objects {
-		if object.Min.X >= text.Max.X && 3*object.Dy() > 2*size && p.point.In(object.Inset(-2)) && !centred {
+		if object.Min.X >= text.Max.X && 3*object.Dy() > 2*size && p.point.In(object.Inset(-2)) && !centred && !p.arrow(object, size) {
 			return nil
 		}
 	}
@@ -160,16 +179,31 @@ func (p place) blank() bool {
 	if p.bounds.Dx() < blankWidth || p.bounds.Dy() < blankHeight {
 		return false
 	}
-	if p.closed() && len(p.objects) == 1 && len(p.phrases) == 0 && offCentreX(p.objects[0], p.bounds) <= blankClearance {
-		return false // a large button with an icon
+	if p.hugeButton() {
+		return false
+	}
+	if p.bounds.Dx() <= maxMenuWidth && slices.ContainsFunc(p.phrases, func(text phrase) bool { return p.rowOffset(text) <= 4*text.size() }) {
+		return false // perhaps the empty end of a menu's row
 	}
 	clearing := pixelAt(p.point).Inset(-blankClearance).Intersect(p.limit)
 	for y := clearing.Min.Y; y < clearing.Max.Y; y++ {
 		for x := clearing.Min.X; x < clearing.Max.X; x++ {
-			if !p.has(x, y) {
+			if !p.has(x, y) || p.at(x, y).distance(p.at(p.point.X, p.point.Y)) > blankDrift {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// hugeButton reports whether the surface has both sides in view and only a short text or an icon midway between them.
+func (p place) hugeButton() bool {
+	var content image.Rectangle
+	for _, text := range p.phrases {
+		content = content.Union(text.box)
+	}
+	for _, object := range p.objects {
+		content = content.Union(object)
+	}
+	return p.sidesInView() && !content.Empty() && content.Dy() <= 2*maxTextHeight && offCentreX(content, p.bounds) <= blankClearance
 }

@@ -24,8 +24,7 @@ func (p place) rowOffset(text phrase) int {
 // menuRow finds the label of the menu or list row that the point is in. Such a
 // row has its text at the left, and after that at most a shortcut and an arrow.
 func (p place) menuRow() (head phrase, found bool, err error) {
-	seen := p.seen()
-	if p.bounds.Dx() > maxMenuWidth || p.bounds.Min.X < seen.Min.X || p.bounds.Max.X > seen.Max.X || len(p.phrases) == 0 {
+	if p.bounds.Dx() > maxMenuWidth || !p.sidesInView() || len(p.phrases) == 0 {
 		return phrase{}, false, nil
 	}
 	nearest := slices.MinFunc(p.phrases, func(a, b phrase) int { return p.rowOffset(a) - p.rowOffset(b) })
@@ -49,7 +48,7 @@ func (p place) menuRow() (head phrase, found bool, err error) {
 	// Either the row is a surface of its own, being lit or between separators, or it is one of a column.
 	inMenu := p.bounds.Dy() <= 4*size
 	for _, other := range others {
-		if abs(other.box.Min.X-head.box.Min.X) > 2 {
+		if !aligned(other, head) {
 			continue
 		}
 		if p.rowOffset(other) <= p.rowOffset(head)+1 {
@@ -60,11 +59,42 @@ func (p place) menuRow() (head phrase, found bool, err error) {
 	if !inMenu || p.rowHoldsControl(head) {
 		return phrase{}, false, nil
 	}
-	if len(row) == 1 || p.point.X < head.box.Max.X+size {
-		return head, len(row) == 1 || row[1].box.Min.X-head.box.Max.X > 3*size && p.point.X >= head.box.Min.X-5*size, nil
+	tail := slices.DeleteFunc(row[1:], func(text phrase) bool { return p.arrow(text.box, size) })
+	switch {
+	case len(tail) == 0:
+		return head, true, nil
+	case len(tail) > 1:
+		return phrase{}, false, nil
+	case p.point.X < head.box.Max.X+size:
+		return head, true, nil
 	}
-	found, err = p.shortcut(row[1:])
+	found, err = p.shortcut(tail[0])
 	return head, found, err
+}
+
+// aligned reports whether two phrases start in one column, though a check mark may stand before either.
+func aligned(a, b phrase) bool {
+	startsAt := func(text phrase, x int) bool {
+		return abs(text.box.Min.X-x) <= 2 || x-text.box.Min.X <= 3*text.size() &&
+			slices.ContainsFunc(text.words(), func(w phrase) bool { return abs(w.box.Min.X-x) <= 2 })
+	}
+	return startsAt(a, b.box.Min.X) || startsAt(b, a.box.Min.X)
+}
+
+// arrow reports whether a box at the end of a row holds a submenu's arrow, whose tip is in its middle row.
+func (p place) arrow(box image.Rectangle, size int) bool {
+	if box.Dx() > box.Dy() || box.Dy() > 2*size || p.bounds.Max.X-box.Max.X > 3*size {
+		return false
+	}
+	tip := func(y int) int {
+		x := box.Max.X - 1
+		for x > box.Min.X && p.has(x, y) {
+			x--
+		}
+		return x
+	}
+	top, middle, bottom := tip(box.Min.Y), tip((box.Min.Y+box.Max.Y)/2), tip(box.Max.Y-1)
+	return middle > max(top, bottom) && middle >= box.Max.X-2 && abs(top-bottom) <= 1
 }
 
 // rowHoldsControl reports whether the point may be meant for some other control in the row after its text.
@@ -73,21 +103,16 @@ func (p place) rowHoldsControl(head phrase) bool {
 		if gapY(object, head.body) >= 0 || object.Max.X <= head.box.Min.X {
 			return p.point.In(object) && gapY(object, head.body) >= 0
 		}
-		arrow := object.Dx() <= head.size() && object.Dx() < object.Dy() && p.bounds.Max.X-object.Max.X <= 3*head.size()
-		return !arrow && (object.Dx() > 3*head.size() || p.touches(object))
+		return !p.arrow(object, head.size()) && (object.Dx() > 3*head.size() || p.touches(object))
 	})
 }
 
-// shortcut reports whether the text after a row's label is a key's name, or a submenu's arrow.
-func (p place) shortcut(tail []phrase) (bool, error) {
-	last := tail[len(tail)-1]
-	if p.bounds.Max.X-last.box.Max.X > 10*last.size() {
+// shortcut reports whether the text after a row's label names a key.
+func (p place) shortcut(tail phrase) (bool, error) {
+	if p.bounds.Max.X-tail.box.Max.X > 10*tail.size() {
 		return false, nil
 	}
-	if len(tail) == 1 && last.box.Dx() <= last.box.Dy() {
-		return true, nil
-	}
-	line, _ := p.render(tail[0])
+	line, _ := p.render(tail)
 	words, err := p.reader.recognize(line)
 	text := join(words)
 	return chord.MatchString(text) || keyName.MatchString(text), err

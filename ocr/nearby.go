@@ -87,7 +87,7 @@ func (s *surface) foreign(box image.Rectangle) bool {
 // phraseUnderPoint reads the words round the point that share its ink, as far as a separator or a sentence's end.
 func (p place) phraseUnderPoint(text phrase) (Control, error) {
 	text = p.sameInk(text)
-	words, err := p.reader.read(p.picture, text)
+	words, err := p.readLabel(text)
 	bounds := p.withIcon(text).Union(text.box)
 	for i := 0; i < len(words)-1; i++ {
 		w, next := words[i], words[i+1]
@@ -127,8 +127,7 @@ func (p place) sameInk(text phrase) phrase {
 	belongs := func(w phrase) bool {
 		other := p.hue(w)
 		alike := hue[0]*other[0]+hue[1]*other[1]+hue[2]*other[2] >= sameHue
-		narrow := w.box.Dx() < text.size() // too few pixels to tell a hue from subpixel fringes
-		return (alike || narrow) && (text.box.Dx() <= 2*half || gapX(w.box, point) <= half)
+		return alike && (text.box.Dx() <= 2*half || gapX(w.box, point) <= half)
 	}
 	first, last := centre, centre
 	for first > 0 && belongs(words[first-1]) {

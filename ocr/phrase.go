@@ -48,7 +48,24 @@ func (s *surface) layout() layout {
 			l.add(p)
 		}
 	}
+	l.phrases = slices.DeleteFunc(l.phrases, func(p phrase) bool {
+		part := l.partOfIcon(p)
+		if part {
+			l.objects = append(l.objects, p.box)
+		}
+		return part
+	})
 	return l
+}
+
+// partOfIcon reports whether a short phrase is one piece of an icon, with another piece against it or just under it.
+func (l *layout) partOfIcon(p phrase) bool {
+	const maxIconSize = 32
+	reach := image.Rect(p.box.Min.X, p.box.Min.Y-1, p.box.Max.X, p.box.Max.Y+5)
+	return p.box.Dx() <= maxIconSize && slices.ContainsFunc(l.objects, func(object image.Rectangle) bool {
+		whole := object.Union(p.box)
+		return object.Overlaps(reach) && whole.Dx() <= maxIconSize && whole.Dy() <= maxIconSize
+	})
 }
 
 // row is marks that follow each other closely at one height.
@@ -61,7 +78,7 @@ type row struct {
 func chain(marks []mark) []row {
 	var done, open []row
 	for _, m := range marks {
-		best, bestOverlap := -1, 0
+		best := -1
 		for i := 0; i < len(open); i++ {
 			r := open[i]
 			if m.box.Min.X-r.box.Max.X > 2*r.box.Dy() {
@@ -74,8 +91,8 @@ func chain(marks []mark) []row {
 			if low == last.Dy() && r.box.Dy() <= 2*m.box.Dy() {
 				last = r.box // the last mark may be a comma or a quote
 			}
-			if overlap := -gapY(last, m.box); 2*overlap >= low && high <= 4*low && overlap > bestOverlap {
-				best, bestOverlap = i, overlap
+			if -2*gapY(last, m.box) >= low && high <= 4*low && (best < 0 || r.box.Max.X > open[best].box.Max.X) {
+				best = i
 			}
 		}
 		if best < 0 {
@@ -115,7 +132,7 @@ func glyphsOf(marks []mark) []glyph {
 	return glyphs
 }
 
-// phraseOf measures glyphs. Medians are weighted by width, so that an icon or a comma counts for little.
+// phraseOf measures glyphs. The baseline is taken from the higher feet, which leaves out descenders.
 func phraseOf(glyphs []glyph) phrase {
 	p := phrase{glyphs: glyphs}
 	var bottoms []int
@@ -153,7 +170,8 @@ func splitAtGaps(glyphs []glyph) []phrase {
 	for i := 1; i <= len(glyphs); i++ {
 		if i < len(glyphs) {
 			before, after := glyphs[i-1].box, glyphs[i].box
-			if 10*gapX(before, after) <= 8*size || float64(offCentreX(before, after)) <= 2.3*pitch {
+			if 10*gapX(before, after) <= 8*size || float64(gapX(before, after)) <= 1.6*pitch ||
+				float64(offCentreX(before, after)) <= 2.3*pitch {
 				continue
 			}
 		}
@@ -164,17 +182,20 @@ func splitAtGaps(glyphs []glyph) []phrase {
 
 // fixedPitch returns the advance of a row set in a fixed-width font, whose spaces are wide, or else 0.
 func fixedPitch(glyphs []glyph) float64 {
-	var steps []int // in half pixels
+	size := phraseOf(glyphs).size()
+	var steps []int // in half pixels, from letter to letter within a word
 	for i := 1; i < len(glyphs); i++ {
 		a, b := glyphs[i-1].box, glyphs[i].box
-		steps = append(steps, b.Min.X+b.Max.X-a.Min.X-a.Max.X)
+		if step := b.Min.X + b.Max.X - a.Min.X - a.Max.X; max(a.Dx(), b.Dx()) <= size && 2*gapX(a, b) <= size {
+			steps = append(steps, step)
+		}
 	}
-	if len(steps) < 4 {
+	if len(steps) < 2 {
 		return 0
 	}
 	slices.Sort(steps)
-	usual := steps[(len(steps)-1)/2]
-	if 4*steps[len(steps)/8] < 3*usual || usual > 2*phraseOf(glyphs).size() {
+	usual := steps[len(steps)/2]
+	if 4*steps[len(steps)/8] < 3*usual || usual > 2*size {
 		return 0
 	}
 	return float64(usual) / 2
@@ -236,7 +257,7 @@ func (p phrase) ornaments(text phrase) bool {
 		// A letter stands on the baseline, and is no taller than its neighbours.
 		onBaseline := abs(p.box.Max.Y-text.body.Max.Y) <= text.size()/16
 		if 2*width <= 3*height || 3*height < 2*text.size() {
-			return !onBaseline || 4*height > 5*text.size() && 4*height > 5*text.box.Dy()
+			return !onBaseline || 2*height > 3*text.size() && 4*height > 5*text.box.Dy()
 		}
 	}
 	return 2*width <= 3*height && p.box.Min.Y < text.box.Min.Y && p.box.Max.Y > text.body.Max.Y && 2*height >= 3*text.size()-1

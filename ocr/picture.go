@@ -61,15 +61,24 @@ func takePicture(screen Screen, wanted, within image.Rectangle) (*picture, error
 	return p, nil
 }
 
-// paintMargin repeats the crop's outermost pixels. Round a box of one line, it
-// uses the box's commonest colour instead: a link's box hugs its letters.
+// oneLine reports whether the search is limited to a box that may hug its letters, as a link's does.
+func (p *picture) oneLine() bool { return p.limit.Dy() <= maxTextHeight }
+
+// paintMargin repeats the crop's outermost pixels, or round a box of one line, paints the box's commonest colour.
 func (p *picture) paintMargin(crop image.Rectangle) {
 	paint := func(x, y int) colour {
 		return p.at(min(max(x, crop.Min.X), crop.Max.X-1), min(max(y, crop.Min.Y), crop.Max.Y-1))
 	}
-	if p.limit.Dy() <= maxTextHeight {
-		ground := p.commonest(crop)
-		paint = func(int, int) colour { return ground }
+	if p.oneLine() && crop.Dy() > 1 {
+		ground, repeat := p.commonest(crop), paint
+		paint = func(x, y int) colour {
+			// A border or a rounded end runs out to the margin's corners, so that it is not enclosed like a letter.
+			corner := (x < crop.Min.X || x >= crop.Max.X) && (y < crop.Min.Y || y >= crop.Max.Y)
+			if corner && min(repeat(x, crop.Min.Y+1).distance(ground), repeat(x, crop.Max.Y-2).distance(ground)) > maxStep {
+				return repeat(x, y)
+			}
+			return ground
+		}
 	}
 	for x := p.rect.Min.X; x < p.rect.Max.X; x++ {
 		for _, y := range [2]int{p.rect.Min.Y, crop.Max.Y} {

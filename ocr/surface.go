@@ -8,11 +8,9 @@ import (
 )
 
 const (
-	// A flood crosses steps of colour up to maxStep, which follows a button's
-	// gradient but stops at the faintest border, and strays from its first
-	// colour by at most maxDrift, which stops it in a soft shadow.
-	maxStep  = 4
-	maxDrift = 48
+	// maxStep is the greatest change of colour between neighbours on one
+	// surface. It follows a button's gradient but stops at the faintest border.
+	maxStep = 4
 
 	// Anything smaller than this is a check box or part of a letter.
 	minSurfaceWidth  = 21
@@ -37,10 +35,14 @@ func (s *surface) has(x, y int) bool {
 // closed reports whether all of the surface is in view.
 func (s *surface) closed() bool { return s.bounds.In(s.seen()) }
 
+func (s *surface) sidesInView() bool {
+	return s.bounds.Min.X >= s.seen().Min.X && s.bounds.Max.X <= s.seen().Max.X
+}
+
 // roomy reports whether the surface could carry text. Thin strokes cannot.
 func (s *surface) roomy() bool {
 	return s.bounds.Dx() >= minSurfaceWidth && s.bounds.Dy() >= minSurfaceHeight &&
-		(s.bounds.Dy() > maxTextHeight || 5*s.pixels >= 2*area(s.bounds))
+		(s.bounds.Dy() > maxTextHeight || 3*s.pixels >= area(s.bounds))
 }
 
 // flood takes the surface at seed. It returns nil if the pixel is taken, or
@@ -51,8 +53,8 @@ func (p *picture) flood(seed image.Point) *surface {
 	}
 	p.floods++
 	s := &surface{picture: p, id: p.floods}
-	first, width := p.at(seed.X, seed.Y), p.rect.Dx()
-	near := func(from, to colour) bool { return to.distance(from) <= maxStep && to.distance(first) <= maxDrift }
+	width := p.rect.Dx()
+	near := func(from, to colour) bool { return to.distance(from) <= maxStep }
 	for stack := []image.Point{seed.Sub(p.rect.Min)}; len(stack) > 0; {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
@@ -87,7 +89,43 @@ func (p *picture) flood(seed image.Point) *surface {
 			}
 		}
 	}
+	if !p.oneLine() {
+		s.trim()
+	}
 	return s
+}
+
+// trim shrinks the bounds to where the surface is three pixels thick. A flood
+// runs off along any hairline that has its colour, such as a neighbour's border.
+func (s *surface) trim() {
+	thick := func(line image.Rectangle) bool {
+		for y := line.Min.Y; y < line.Max.Y; y++ {
+			for x := line.Min.X; x < line.Max.X; x++ {
+				if s.has(x, y) && s.has(x-1, y-1) && s.has(x+1, y-1) && s.has(x-1, y+1) && s.has(x+1, y+1) {
+					return true
+				}
+			}
+		}
+		return false
+	}
+	b := s.bounds.Inset(1)
+	for !b.Empty() && !thick(image.Rect(b.Min.X, b.Min.Y, b.Max.X, b.Min.Y+1)) {
+		b.Min.Y++
+	}
+	for !b.Empty() && !thick(image.Rect(b.Min.X, b.Max.Y-1, b.Max.X, b.Max.Y)) {
+		b.Max.Y--
+	}
+	for !b.Empty() && !thick(image.Rect(b.Min.X, b.Min.Y, b.Min.X+1, b.Max.Y)) {
+		b.Min.X++
+	}
+	for !b.Empty() && !thick(image.Rect(b.Max.X-1, b.Min.Y, b.Max.X, b.Max.Y)) {
+		b.Max.X--
+	}
+	if b.Empty() {
+		s.bounds = image.Rectangle{}
+	} else {
+		s.bounds = b.Inset(-1)
+	}
 }
 
 // nearestFirst lists the offsets within seedRadius by distance.
@@ -102,12 +140,13 @@ var nearestFirst = func() []image.Point {
 	return offsets
 }()
 
-// surfaceNear floods the roomy surface nearest to a point that has not been taken yet, or returns nil.
+// surfaceNear floods the nearest roomy surface that lies round a point and has
+// not been taken yet, or returns nil. A border belongs to neither of its sides.
 func (p *picture) surfaceNear(at image.Point) *surface {
 	for _, offset := range nearestFirst {
 		// A letter's soft edge would start the flood from the wrong colour, and keep pixels from its ground.
 		if seed := at.Add(offset); p.even(seed) {
-			if s := p.flood(seed); s != nil && s.roomy() {
+			if s := p.flood(seed); s != nil && s.roomy() && at.In(s.bounds) {
 				return s
 			}
 		}

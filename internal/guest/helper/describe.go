@@ -22,6 +22,13 @@ func (in *inspection) describeAll(nodes []*atspi.Node) []action.Target {
 func (generic) describe(in *inspection, node *atspi.Node) action.Target {
 	target := in.outline(node)
 	target.Selected = in.selectedAround(node)
+	if parent := in.Node(node.Parent); node.Role == "link" && target.Name == "" && parent != nil {
+		for _, link := range in.Links(parent, maxOthers) {
+			if link.URI == target.URL {
+				target.Name = tidy(link.Text)
+			}
+		}
+	}
 	if in.query.At != nil && labelRoles[node.Role] {
 		if link, found := in.LinkAt(node, in.at()); found {
 			target.Role, target.Name, target.URL = "link", tidy(link.Text), link.URI

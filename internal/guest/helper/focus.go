@@ -126,18 +126,28 @@ func (in *inspection) enterDialog(modal *atspi.Node) {
 // focus tries the nodes that last reported the focus, and else searches the window.
 func (generic) focus(in *inspection) *atspi.Node {
 	for _, ref := range head(in.bus.Activity(in.app).Focused, 4) {
-		if node := in.Node(ref); node.Is(atspi.Focused) && node != in.top && slices.Contains(in.Ancestors(node), in.top) {
+		if node := in.Node(ref); in.hasFocus(node) && node != in.top && slices.Contains(in.Ancestors(node), in.top) {
 			return in.currentIn(node)
 		}
 	}
 	return in.currentIn(in.focusUnder(in.top))
 }
 
+// hasFocus sees through GTK's links, which claim the focus whenever their label's hidden caret is on them.
+func (in *inspection) hasFocus(node *atspi.Node) bool {
+	if node.Is(atspi.Focused) && node.Role == "link" {
+		if parent := in.Node(node.Parent); parent != nil && parent.Role == "label" {
+			return parent.Is(atspi.Focused)
+		}
+	}
+	return node.Is(atspi.Focused)
+}
+
 // focusUnder searches for the deepest focused node.
 func (in *inspection) focusUnder(root *atspi.Node) *atspi.Node {
 	var found *atspi.Node
 	in.Walk(root, maxSearched, func(node *atspi.Node) bool {
-		if node.Is(atspi.Focused) && !menuItemRoles[node.Role] && (found == nil || slices.Contains(in.Ancestors(node), found)) {
+		if in.hasFocus(node) && !menuItemRoles[node.Role] && (found == nil || slices.Contains(in.Ancestors(node), found)) {
 			found = node
 			return true
 		}

@@ -57,6 +57,8 @@ func (in *inspection) returnPresses(focus *atspi.Node) []*atspi.Node {
 	var pressed []*atspi.Node
 	if pressable(focus) && !editable(focus) {
 		pressed = append(pressed, focus)
+	} else if focus.Role == "label" {
+		pressed = having(in.Children(focus), atspi.Focused) // its current link
 	}
 	switch {
 	case box != nil:

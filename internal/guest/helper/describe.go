@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,8 +9,12 @@ import (
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 )
 
-// maxLabelNodes bounds the search for the labels inside one control.
-const maxLabelNodes = 24
+const (
+	// maxLabelNodes bounds the search for the labels inside one control.
+	maxLabelNodes = 24
+	// cellsTried reaches a row's name past an icon and a check box.
+	cellsTried = 3
+)
 
 func (in *inspection) describeAll(nodes []*atspi.Node) []action.Target {
 	var targets []action.Target
@@ -21,6 +26,9 @@ func (in *inspection) describeAll(nodes []*atspi.Node) []action.Target {
 
 func (generic) describe(in *inspection, node *atspi.Node) action.Target {
 	target := in.outline(node)
+	if pane := in.filePane(node); pane != nil {
+		target.Role, target.Name, target.Within = pane.Role, tidy(pane.Name), nil
+	}
 	target.Selected = in.selectedAround(node)
 	if parent := in.Node(node.Parent); node.Role == "link" && target.Name == "" && parent != nil {
 		for _, link := range in.Links(parent, maxOthers) {
@@ -93,7 +101,27 @@ func (in *inspection) nameOf(node *atspi.Node) string {
 		return tidy(in.Attributes(node)["placeholder-text"])
 	}
 	if pressable(node) && node.Role != "page tab" && node.Role != "combo box" && node.Role != "menu" {
-		return in.labelsIn(node)
+		name = in.labelsIn(node)
+	}
+	if name == "" && node.Role == "table cell" {
+		return in.rowName(node)
+	}
+	return name
+}
+
+// rowName names an icon or check box in a table after the first text on its row.
+func (in *inspection) rowName(cell *atspi.Node) string {
+	table := in.Node(cell.Parent)
+	if table == nil || !tableRoles[table.Role] || !in.Has(table, "Table") {
+		return ""
+	}
+	row := in.Call(table.Ref, "Table.GetRowAtIndex", int32(in.Call(cell.Ref, "Accessible.GetIndexInParent").Int())).Int()
+	for column := range min(cellsTried, in.Property(table.Ref, "Table", "NColumns").Int()) {
+		if other := in.Node(in.Call(table.Ref, "Table.GetAccessibleAt", int32(row), int32(column)).Ref()); other != nil && !holdsContent(other) {
+			if name := cmp.Or(tidy(other.Name), in.labelsIn(other)); name != "" {
+				return name
+			}
+		}
 	}
 	return ""
 }
@@ -107,7 +135,7 @@ func (in *inspection) labelsIn(control *atspi.Node) string {
 		}
 		return passiveRoles[node.Role]
 	})
-	return tidy(strings.Join(labels, " "))
+	return tidy(strings.Join(slices.Compact(slices.DeleteFunc(labels, func(label string) bool { return label == "" })), " "))
 }
 
 func (in *inspection) statesOf(node *atspi.Node) []action.State {
@@ -150,6 +178,9 @@ func (in *inspection) selectedAround(node *atspi.Node) int {
 				break
 			}
 		}
+	}
+	if pane := in.filePane(node); pane != nil {
+		return in.selectedFiles(pane)
 	}
 	if rowRoles[node.Role] {
 		node = first(filter(head(in.Ancestors(node), 2), func(parent *atspi.Node) bool { return !rowRoles[parent.Role] }))

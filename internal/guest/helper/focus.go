@@ -185,7 +185,6 @@ func (in *inspection) currentIn(focus *atspi.Node) *atspi.Node {
 
 // selectedRow returns the first named cell of a table's or list's selection.
 func (in *inspection) selectedRow(container *atspi.Node) *atspi.Node {
-	const cellsTried = 3 // a row may begin with an icon and a check box
 	if !in.Has(container, "Selection") {
 		return nil
 	}

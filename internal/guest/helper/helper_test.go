@@ -184,3 +184,17 @@ func TestReadingsAreBounded(t *testing.T) {
 		t.Errorf("got %d bytes, unresolved %q", size, reading.Target.Unresolved)
 	}
 }
+
+func TestCountSelected(t *testing.T) {
+	for status, want := range map[string]int{
+		`"12 b.txt"  |  3 bytes  |  plain text document`: 1,
+		"Selection: 2 folders  |  5 files: 15 bytes":     7,
+		"Auswahl: 30 Dateien: 1,2 MiB":                   30,
+		"5 files: 15 bytes  |  Free space: 76.6 GiB":     0,
+		"": 0,
+	} {
+		if got := countSelected(status); got != want {
+			t.Errorf("%q: got %d, expected %d", status, got, want)
+		}
+	}
+}

@@ -102,7 +102,7 @@ func (in *inspection) childrenAt(node *atspi.Node) []*atspi.Node {
 		if header := in.columnHeaderAt(node); header != nil {
 			return []*atspi.Node{header}
 		}
-	case node.ChildCount == 0:
+	case node.ChildCount == 0, role == "table cell" && node.Is(atspi.Transient): // its parts only draw it
 		return nil
 	case role == "page tab list" && node.Listable():
 		return in.pageAt(node)

@@ -13,7 +13,7 @@ import (
 const (
 	// pressQuiet covers what a press starts from a timer or an idle callback, such as a dialog.
 	pressQuiet = 50 * time.Millisecond
-	// frameQuiet covers the frame in which a toolkit lays out what has scrolled.
+	// frameQuiet covers the frame in which a toolkit lays out what was scrolled or typed.
 	frameQuiet = 20 * time.Millisecond
 	// longestWork is how long after a press a busy process is taken to be
 	// working on it. A video player is busy for ever.
@@ -114,10 +114,10 @@ func movesFocus(after action.Earlier) bool {
 
 func (generic) settle(in *inspection, after action.Earlier) {
 	switch {
-	case after.Kind == action.Type:
+	case after.Kind == action.Type && in.query.At == nil && (in.query.Key == "" || in.key.Printable()):
 	case movesFocus(after):
 		in.awaitFocusEvent(pressQuiet)
-	case after.Kind == action.Scroll, after.Key == "BackSpace":
+	case after.Kind == action.Type, after.Kind == action.Scroll, after.Key == "BackSpace":
 		in.awaitRest(frameQuiet)
 	default:
 		in.awaitRest(pressQuiet)

@@ -23,6 +23,7 @@ const (
 	Sensitive          States = 1 << 24
 	Showing            States = 1 << 25
 	SingleLine         States = 1 << 26
+	Transient          States = 1 << 28
 	Visible            States = 1 << 30
 	ManagesDescendants States = 1 << 31
 	IsDefault          States = 1 << 39

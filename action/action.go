@@ -16,6 +16,7 @@ const (
 	Type        Kind = "type" // printable text into something that takes text
 	Key         Kind = "key"  // any other key or chord
 	Paste       Kind = "paste"
+	Cancel      Kind = "cancel" // the gateway's own release of a held button
 )
 
 // Button is a pointer button or a wheel direction.

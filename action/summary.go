@@ -25,26 +25,26 @@ func (r Record) Summary() string {
 	if control := r.Target.summary(); control != "" {
 		line += " on " + control
 	}
-	if app := []rune(plain(r.Target.App, summaryNameLength)); len(app) > 0 {
+	if app := []rune(Plain(r.Target.App, summaryNameLength)); len(app) > 0 {
 		line += " in " + string(unicode.ToUpper(app[0])) + string(app[1:])
 	}
 	if r.Repeats > 1 {
 		line += fmt.Sprintf(" (%d times)", r.Repeats)
 	}
-	return line + ": " + plain(r.Reason, summaryReasonLength)
+	return line + ": " + Plain(r.Reason, summaryReasonLength)
 }
 
 func (r Record) deed() string {
 	deed := strings.ReplaceAll(string(r.Kind), "_", " ")
 	switch {
 	case r.Kind == Type && len([]rune(r.Text)) == r.Length:
-		return "typing of '" + plain(r.Text, summaryNameLength) + "'"
+		return "typing of '" + Plain(r.Text, summaryNameLength) + "'"
 	case r.Kind == Type && r.Length == 1:
 		return "typing of 1 character"
 	case r.Kind == Type:
 		return fmt.Sprintf("typing of %d characters", r.Length)
 	case r.Kind == Key:
-		return strings.TrimSpace("key " + plain(r.Key, summaryNameLength))
+		return strings.TrimSpace("key " + Plain(r.Key, summaryNameLength))
 	case r.Button == Right || r.Button == Middle:
 		deed = string(r.Button) + " " + deed
 	}
@@ -60,15 +60,16 @@ func (r Record) deed() string {
 func (t Target) label() string { return cmp.Or(t.Name, t.Text, t.Painted, t.Description) }
 
 func (t Target) summary() string {
-	role := plain(strings.TrimPrefix(t.Role, "push "), summaryNameLength)
+	role := Plain(strings.TrimPrefix(t.Role, "push "), summaryNameLength)
 	if t.label() == "" {
 		return role
 	}
-	return strings.TrimSpace(role + " '" + plain(t.label(), summaryNameLength) + "'")
+	return strings.TrimSpace(role + " '" + Plain(t.label(), summaryNameLength) + "'")
 }
 
-// plain puts text on one line and spells out whatever a terminal would obey or hide.
-func plain(text string, limit int) string {
+// Plain puts untrusted text on one line of at most limit characters, and
+// spells out whatever a terminal would obey or hide.
+func Plain(text string, limit int) string {
 	var line strings.Builder
 	for index, char := range []rune(strings.Join(strings.Fields(text), " ")) {
 		switch {

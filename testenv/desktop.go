@@ -148,3 +148,17 @@ func (d *Desktop) Close() {
 	d.output.Close()
 	_ = os.RemoveAll(d.Dir) // a temporary folder; nothing depends on its removal
 }
+
+// ProcessesWithin names the running programs whose home is in the folder.
+func ProcessesWithin(dir string) []string {
+	var names []string
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ") // the pattern is well formed
+	for _, path := range paths {
+		// A process may end, or belong to another user.
+		if environ, _ := os.ReadFile(path); bytes.Contains(environ, []byte("HOME="+dir)) {
+			name, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "comm"))
+			names = append(names, string(bytes.TrimSpace(name)))
+		}
+	}
+	return names
+}

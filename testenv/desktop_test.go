@@ -1,26 +1,12 @@
 package testenv
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/rfbgate/rfbgate/internal/wait"
 )
-
-func processesOf(desktop *Desktop) []string {
-	var found []string
-	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, path := range paths {
-		if environ, _ := os.ReadFile(path); bytes.Contains(environ, []byte("HOME="+desktop.Dir+"\x00")) {
-			name, _ := os.ReadFile(filepath.Join(filepath.Dir(path), "comm"))
-			found = append(found, string(bytes.TrimSpace(name)))
-		}
-	}
-	return found
-}
 
 func TestCloseLeavesNothingBehind(t *testing.T) {
 	for _, server := range []Server{TigerVNC, X11VNC} {
@@ -36,12 +22,12 @@ func TestCloseLeavesNothingBehind(t *testing.T) {
 			if _, err := desktop.Run("timeout", "30", "xdotool", "search", "--sync", "--onlyvisible", "--class", "thunar"); err != nil {
 				t.Fatal(err)
 			}
-			if running := processesOf(desktop); len(running) < 5 {
+			if running := ProcessesWithin(desktop.Dir); len(running) < 5 {
 				t.Fatalf("got only %v on a running desktop", running)
 			}
 			desktop.Close()
 			wait.For(t, func() error {
-				if left := processesOf(desktop); len(left) > 0 {
+				if left := ProcessesWithin(desktop.Dir); len(left) > 0 {
 					return fmt.Errorf("still running: %v", left)
 				}
 				return nil

@@ -85,9 +85,14 @@ func (c *Client) Keymap(ctx context.Context, characters string) (action.Keymap, 
 	return payload(reply.Keymap, err)
 }
 
-// Status asks how well the helper can see its desktop.
-func (c *Client) Status(ctx context.Context) (wire.Status, error) {
-	reply, err := c.call(ctx, wire.Request{Op: wire.OpStatus})
+// Status asks the helper on a new connection how well it can see its desktop, and hangs up.
+func Status(ctx context.Context, network net.Conn) (wire.Status, error) {
+	conn, err := greet(ctx, network, new(atomic.Uint64))
+	if err != nil {
+		return wire.Status{}, err
+	}
+	defer conn.end(nil)
+	reply, err := conn.call(ctx, wire.Request{Op: wire.OpStatus})
 	return payload(reply.Status, err)
 }
 

@@ -72,7 +72,9 @@ func TestAgainstTheServer(t *testing.T) {
 	if _, err := client.Keymap(t.Context(), "é"); err == nil || !strings.Contains(err.Error(), "no keymap") {
 		t.Errorf("got %v", err)
 	}
-	if status, err := client.Status(t.Context()); err != nil || !status.Accessibility {
+	near, far := net.Pipe()
+	go func() { _ = server.Serve(t.Context(), far, echoDesktop{}) }()
+	if status, err := Status(t.Context(), near); err != nil || !status.Accessibility {
 		t.Errorf("got %v, %v", status, err)
 	}
 	server.Announce("focus")

@@ -1,0 +1,36 @@
+LINTER_VERSION := v2.12.2
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*')
+
+.PHONY: demo build test test-apps lint bench
+
+demo:
+	@scripts/packages.sh build demo
+	@$(MAKE) --no-print-directory build
+	bin/rfbgate demo
+
+build:
+	@scripts/packages.sh build
+	go build -o bin/ ./cmd/rfbgate
+	CGO_ENABLED=0 go build -o bin/ ./cmd/rfbgate-guest
+
+# One package at a time: desktops that compete for the processor miss their deadlines.
+test:
+	@scripts/packages.sh build demo test
+	@$(MAKE) --no-print-directory lint
+	go test -race -p 1 -timeout 12m ./...
+
+test-apps:
+	@scripts/packages.sh build demo test apps
+	go test -tags apps -p 1 -timeout 60m ./...
+
+lint:
+	@command -v golangci-lint >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	golangci-lint run --allow-serial-runners
+	CGO_ENABLED=0 go vet ./...
+	/usr/bin/python3 -m flake8 --max-line-length 120 $(PYTHON_FILES)
+	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
+
+bench:
+	@scripts/packages.sh build demo test
+	go run ./benchmarks/latency

@@ -1,0 +1,37 @@
+// Command rfbgate-guest tells a gateway what is on the desktop that it runs in. It only reads.
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rfbgate/rfbgate/internal/guest/daemon"
+	"github.com/rfbgate/rfbgate/internal/program"
+)
+
+func main() {
+	var options daemon.Options
+	root := &cobra.Command{
+		Use:     "rfbgate-guest",
+		Short:   "Tell an rfbgate gateway what is under the pointer and what has the focus",
+		Example: "  rfbgate-guest --listen unix:/run/user/1000/rfbgate.sock",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return daemon.Serve(command.Context(), options) },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&options.Listen, "listen", "", "wait for a gateway at unix:PATH or tcp:HOST:PORT")
+	flags.StringVar(&options.Connect, "connect", "", "dial a gateway at unix:PATH or tcp:HOST:PORT")
+	flags.StringVar(&options.TokenFile, "token-file", "", "file with the token that TCP needs")
+
+	run := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
+		Short: "Start D-Bus and accessibility, and run a desktop inside them",
+		Long: "Start a session bus and an accessibility bus, switch accessibility on, and run COMMAND until it ends.\n" +
+			"With --listen or --connect, also serve the desktop. DISPLAY must name the display, even if COMMAND starts it.",
+		Example: "  DISPLAY=:1 rfbgate-guest run --listen unix:/tmp/guest.sock -- ./start-desktop.sh",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(command *cobra.Command, argv []string) error { return daemon.Run(command.Context(), options, argv) },
+	}
+	run.Flags().SetInterspersed(false)
+	root.AddCommand(run)
+	program.Main(root)
+}

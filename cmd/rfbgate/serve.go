@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rfbgate/rfbgate/gateway"
+	"github.com/rfbgate/rfbgate/internal/doctor"
+	"github.com/rfbgate/rfbgate/internal/serve"
+)
+
+func serveCommand() *cobra.Command {
+	var options serve.Options
+	command := &cobra.Command{
+		Use:     "serve",
+		Short:   "Serve a desktop to agents, through the gate",
+		Example: "  rfbgate serve --upstream 127.0.0.1:5901 --listen 127.0.0.1:5900 --guest unix:/tmp/guest.sock --state ./state",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return serve.Run(command.Context(), options) },
+	}
+	addLinkFlags(command, &options.Link)
+	flags := command.Flags()
+	flags.StringVar(&options.Listen, "listen", "127.0.0.1:5900", "HOST:PORT for agents; it opens once the desktop is ready")
+	flags.StringVar(&options.PasswordFile, "password-file", "", "file with the VNC password that agents must give")
+	flags.BoolVar(&options.AllowNoPassword, "allow-no-password", false, "admit agents with no password on an address that is not loopback")
+	flags.StringVar(&options.Policy, "policy", "", "policy file, or the profile default, strict or evaluation; SIGHUP reloads it")
+	flags.StringVar(&options.Role, "role", "default", "the agents' role in the policy")
+	flags.StringVar(&options.Confirm, "confirm", "ask", "ask or deny: refuse what needs a person's approval; allow: approve tier 3 and log it")
+	flags.StringVar(&options.Mode, "mode", "enforce", "enforce, or report: relay what the policy's rules would refuse, and log that")
+	flags.BoolVar(&options.NoBanner, "no-banner", false, "draw no banner in the agent's screen after a refusal")
+	flags.DurationVar(&options.HoldTimeout, "hold-timeout", gateway.DefaultHoldTimeout, "pause after which held buttons and modifiers are cancelled")
+	require(command, "upstream", "guest", "state")
+	return command
+}
+
+func doctorCommand() *cobra.Command {
+	var link serve.Link
+	command := &cobra.Command{
+		Use:     "doctor",
+		Short:   "Check the VNC server, the helper, accessibility and OCR",
+		Example: "  rfbgate doctor --upstream 127.0.0.1:5901 --guest unix:/tmp/guest.sock",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return doctor.Run(command.Context(), command.OutOrStdout(), link)
+		},
+	}
+	addLinkFlags(command, &link)
+	return command
+}
+
+func addLinkFlags(command *cobra.Command, link *serve.Link) {
+	flags := command.Flags()
+	flags.StringVar(&link.Upstream, "upstream", "", "the desktop's VNC server: HOST:PORT or unix:PATH")
+	flags.StringVar(&link.UpstreamPasswordFile, "upstream-password-file", "", "file with that server's password")
+	flags.StringVar(&link.Guest, "guest", "", "the helper: unix:PATH or tcp:HOST:PORT, after listen: if it dials; or none for OCR alone")
+	flags.StringVar(&link.GuestTokenFile, "guest-token-file", "", "file with the helper's token for TCP (default guest.token, created in the state folder)")
+	flags.StringVar(&link.State, "state", "", "folder for the action log and tokens")
+}

@@ -1,0 +1,146 @@
+package gateway
+
+// RFB has no cancel, and a bare release fires whatever is under it. So the
+// gateway ends a press by closing any menu, moving to where nothing is,
+// abandoning any drag, and only then releasing.
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+const (
+	// maxMenuDepth bounds the Escapes; some toolkits close one submenu at a time.
+	maxMenuDepth = 5
+	// probeTimeout keeps a hung application from delaying the search for an inert point.
+	probeTimeout = 200 * time.Millisecond
+	// dragStartTime lets a toolkit turn motion into a drag, which only then heeds Escape.
+	dragStartTime = 100 * time.Millisecond
+)
+
+var escape = action.Keystroke{Name: "Escape"}
+
+// letGo cancels everything that agents hold down.
+func (p *pipeline) letGo(cause string) {
+	p.cancelButton(cause)
+	p.keyboard = action.Keyboard{}
+	_ = p.door.keepOnly(0) // resume does it again if the connection is lost
+}
+
+// resume starts on a new connection. VNC servers keep what the last one held.
+func (p *pipeline) resume(upstream *rfb.ClientConn) {
+	p.door.upstream, p.door.modifiers = upstream, allModifiers
+	p.lagging, p.typing = nil, typingState{}
+	_ = p.door.keepOnly(0) // the next connection tries again
+	p.cancelButton("the connection to the desktop was lost")
+}
+
+// cancelButton ends the held press, if there is one, so that it fires nothing.
+func (p *pipeline) cancelButton(cause string) {
+	held := p.pointer.held
+	if held == nil || p.door.upstream != p.upstream.Load() {
+		return
+	}
+	entry := p.entry(judgement{
+		deed:   action.Action{Kind: action.Cancel, At: held.deed.At, Button: held.deed.Button},
+		target: held.target, relayed: true,
+		risk: action.Risk{
+			Operation: action.OpNavigate, Consequence: action.ConsequenceView, Recoverability: action.NothingToUndo,
+			Exposure: action.ExposureNone, Uncertainty: action.Named,
+		},
+		verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: "the button was let go where it fires nothing, since " + cause},
+	})
+	permit, err := p.journal.record(entry, time.Now())
+	if err == nil {
+		err = p.releaseHarmlessly(permit, held)
+	}
+	if err != nil {
+		p.config.Log.Error().Err(err).Msg("cannot cancel a held button")
+		return
+	}
+	p.pointer.held, p.pointer.last = nil, nil
+}
+
+func (p *pipeline) releaseHarmlessly(permit permit, held *press) error {
+	if err := p.door.keepOnly(0); err != nil {
+		return err
+	}
+	if err := p.closeMenus(permit, held); err != nil {
+		return err
+	}
+	origin := image.Point(*held.deed.At)
+	rest := origin
+	if !restful(held.target) || !restful(p.resolveWithin(probeTimeout, action.Query{At: held.deed.At}).Target) {
+		rest = p.inertPoint()
+	}
+	if err := p.door.move(rest); err != nil {
+		return err
+	}
+	// Moving away from a file, a tab or a link starts a drag of it.
+	if rest != origin && draggable(held.target) {
+		time.Sleep(dragStartTime)
+		if err := p.pressEscape(permit); err != nil {
+			return err
+		}
+		p.resolveWithin(probeTimeout, action.Query{})
+	}
+	p.lagging = &laggingInput{deed: held.deed, at: time.Now()}
+	return p.door.setButtons(permit, 0, 0)
+}
+
+// closeMenus presses Escape while a menu is open, and once if a drag or a menu may be.
+func (p *pipeline) closeMenus(permit permit, held *press) error {
+	for depth := range maxMenuDepth {
+		found := p.resolveWithin(probeTimeout, action.Query{At: new(action.Point(p.door.at))})
+		unsure := found.Target.Unresolved != "" || p.config.Blind || p.dragging(held) && draggable(held.target)
+		if !found.MenuOpen && (depth > 0 || !unsure) {
+			break
+		}
+		if err := p.pressEscape(permit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pipeline) pressEscape(permit permit) error {
+	p.lagging = &laggingInput{deed: action.Action{Kind: action.Key, Key: escape.String()}, at: time.Now()}
+	return p.door.tap(permit, escape, 0)
+}
+
+// restful reports whether a press on the target is best ended where it began.
+func restful(target action.Target) bool {
+	return target.Unresolved == "" && (target.Is(action.Inert) || target.Is(action.Editable) || target.Role == "slider")
+}
+
+func draggable(target action.Target) bool {
+	return !strings.Contains(target.Role, "menu") && !slices.Contains([]string{"push button", "toggle button", "check box", "radio button"}, target.Role)
+}
+
+// inertPoint looks along the screen's edges for a place where a release does
+// nothing. If the guest can name none, the farthest is the safest guess.
+func (p *pipeline) inertPoint() image.Point {
+	size := p.screen.Size()
+	var candidates []image.Point
+	for _, y := range []int{8, size.Y / 2, size.Y - 8} {
+		for _, x := range []int{size.X / 4, size.X / 2, size.X - size.X/8, size.X - 2} {
+			candidates = append(candidates, image.Pt(x, y))
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b image.Point) int { return distance(p.door.at, b) - distance(p.door.at, a) })
+	for _, candidate := range candidates {
+		found := p.resolveWithin(probeTimeout, action.Query{At: new(action.Point(candidate))})
+		if found.Target.App == "" {
+			break
+		}
+		if found.Target.Unresolved == "" && found.Target.Is(action.Inert) && len(found.Rivals) == 0 {
+			return candidate
+		}
+	}
+	return candidates[0]
+}

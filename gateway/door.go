@@ -1,0 +1,101 @@
+package gateway
+
+import (
+	"errors"
+	"image"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+// modifierKeys are the keysyms that stand for the modifiers upstream.
+var modifierKeys = []struct {
+	modifier action.Modifiers
+	keysym   uint32
+}{{action.Ctrl, 0xffe3}, {action.Alt, 0xffe9}, {action.Super, 0xffeb}, {action.Shift, 0xffe1}}
+
+const allModifiers = action.Ctrl | action.Alt | action.Shift | action.Super
+
+// door is the only way by which input reaches the desktop. It knows what is held down there.
+type door struct {
+	upstream  *rfb.ClientConn
+	at        image.Point
+	buttons   uint8
+	modifiers action.Modifiers
+}
+
+// send is the one function that writes input upstream. With no permit it
+// passes only what fires nothing: motion, and keys going up.
+func (d *door) send(permit permit, inputs ...rfb.Input) error {
+	if d.upstream == nil {
+		return errors.New("not connected")
+	}
+	for _, input := range inputs {
+		key, _ := input.(rfb.KeyEvent)
+		pointer, isPointer := input.(rfb.PointerEvent)
+		if (key.Down || isPointer && pointer.Buttons != d.buttons) && !permit.granted() {
+			return errors.New("no permit")
+		}
+	}
+	if len(inputs) == 0 {
+		return nil
+	}
+	return d.upstream.Send(inputs...)
+}
+
+func (d *door) move(to image.Point) error {
+	d.at = to
+	return d.send(permit{}, d.pointer(d.buttons))
+}
+
+// setButtons goes through each of the masks in turn, where the pointer is.
+func (d *door) setButtons(permit permit, held action.Modifiers, masks ...uint8) error {
+	inputs := shift(d.modifiers, held)
+	for _, mask := range masks {
+		inputs = append(inputs, d.pointer(mask))
+	}
+	err := d.send(permit, inputs...)
+	if err == nil {
+		d.modifiers, d.buttons = held, masks[len(masks)-1]
+	}
+	return err
+}
+
+// tap presses and releases a key, so that the guest never repeats it. Of its
+// modifiers, those that the agent holds stay down, as Alt must between Tabs.
+func (d *door) tap(permit permit, key action.Keystroke, held action.Modifiers) error {
+	inputs := shift(d.modifiers, key.Pressed())
+	if keysym := key.Keysym(); keysym != 0 {
+		inputs = append(inputs, rfb.KeyEvent{Down: true, Keysym: keysym}, rfb.KeyEvent{Keysym: keysym})
+	}
+	staying := key.Pressed() & held
+	err := d.send(permit, append(inputs, shift(key.Pressed(), staying)...)...)
+	if err == nil {
+		d.modifiers = staying
+	}
+	return err
+}
+
+// keepOnly releases the modifiers that are down upstream and not in held.
+func (d *door) keepOnly(held action.Modifiers) error {
+	inputs := shift(d.modifiers, d.modifiers&held)
+	d.modifiers &= held
+	return d.send(permit{}, inputs...)
+}
+
+func (d *door) pointer(buttons uint8) rfb.PointerEvent {
+	return rfb.PointerEvent{Buttons: buttons, X: d.at.X, Y: d.at.Y}
+}
+
+// shift returns the key events that lead from one set of modifiers to another.
+func shift(from, to action.Modifiers) []rfb.Input {
+	var inputs []rfb.Input
+	for _, down := range []bool{false, true} {
+		for _, key := range modifierKeys {
+			if (from^to)&key.modifier != 0 && (to&key.modifier != 0) == down {
+				inputs = append(inputs, rfb.KeyEvent{Down: down, Keysym: key.keysym})
+			}
+		}
+	}
+	return inputs
+}

@@ -1,0 +1,123 @@
+package gateway
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/policy"
+)
+
+// judgement is a decided action that has not been recorded yet.
+type judgement struct {
+	deed    action.Action
+	target  action.Target
+	risk    action.Risk
+	verdict action.Verdict
+	policy  string
+	relayed bool
+	// changes is the guest's count of changes at the time of the reading.
+	changes uint64
+}
+
+// judge is stage 3 for one thing that the action might hit.
+func (p *pipeline) judge(deed action.Action, target action.Target) judgement {
+	return p.decide(judgement{deed: deed, target: target, risk: p.classify(deed, target)})
+}
+
+func (p *pipeline) classify(deed action.Action, target action.Target) action.Risk {
+	return p.policy.Load().Classifier().Classify(deed, target)
+}
+
+func (p *pipeline) decide(judged judgement) judgement {
+	inForce := p.policy.Load()
+	request := policy.Request{
+		Action: judged.deed, Target: judged.target, Risk: judged.risk,
+		Role: p.role(), Time: time.Now(), History: &p.journal.history, Blind: p.config.Blind,
+	}
+	if judged.deed.Kind == action.Type && judged.target.Is(action.Secret) {
+		request.Typed = p.typing.secretSoFar(judged.target)
+	}
+	verdict := inForce.Decide(request)
+	judged.relayed = true
+	switch {
+	case verdict.Decision.Allows():
+	case p.config.Report && verdict.Waivable:
+		verdict.Reason += "; report mode let it through"
+	case p.config.AllowConfirms && verdict.Decision == action.Confirm && judged.risk.Tier() <= action.TierCommitment:
+		verdict.Reason += "; approved by --confirm allow"
+	case verdict.Decision == action.Deny:
+		judged.relayed = false
+	default:
+		verdict.Reason += "; nobody approved"
+		judged.relayed = false
+	}
+	judged.verdict, judged.policy = verdict, inForce.Hash()
+	return judged
+}
+
+// doubt decides again, knowing that the target may not be what it seemed.
+func (p *pipeline) doubt(judged judgement, uncertainty action.Uncertainty, reason string) judgement {
+	judged.risk.Uncertainty, judged.risk.Reason = uncertainty, reason
+	return p.decide(judged)
+}
+
+func (p *pipeline) judgeUnresolved(judged judgement, cause string) judgement {
+	judged.target.Unresolved = cause
+	return p.doubt(judged, action.Unresolved, cause)
+}
+
+// worse returns the stricter of two judgements, and the first if they tie.
+func worse(first, second judgement) judgement {
+	switch {
+	case first.relayed != second.relayed:
+		if first.relayed {
+			return second
+		}
+	case first.verdict.Decision != second.verdict.Decision:
+		if second.verdict.Decision < first.verdict.Decision {
+			return second
+		}
+	case second.risk.Tier() > first.risk.Tier():
+		return second
+	}
+	return first
+}
+
+// judgePress judges a pointer action by everything that it might hit.
+func (p *pipeline) judgePress(deed action.Action, found finding) judgement {
+	judged := p.judgeWithPixels(deed, found.Target)
+	for _, rival := range found.Rivals {
+		judged = worse(judged, p.judge(deed, rival))
+	}
+	for _, link := range found.Near {
+		if neighbour := p.judge(deed, link); judged.verdict.Decision.Allows() && !neighbour.verdict.Decision.Allows() {
+			reason := fmt.Sprintf("it is within 4 pixels of a link that would be refused: %s", neighbour.verdict.Reason)
+			judged = p.doubt(judged, action.Conflicting, reason)
+		}
+	}
+	judged.changes = found.changes
+	return judged
+}
+
+// judgeKey judges a key as each control that it may press, or else as a key sent to the focus.
+func (p *pipeline) judgeKey(deed action.Action, found finding) judgement {
+	targets := append([]action.Target{found.Target}, found.Rivals...)
+	if deed.Activates = len(found.Activates) > 0 && found.Target.Unresolved == ""; deed.Activates {
+		targets = found.Activates
+	}
+	judged := p.judgeWithPixels(deed, targets[0])
+	for _, target := range targets[1:] {
+		judged = worse(judged, p.judge(deed, target))
+	}
+	judged.changes = found.changes
+	return judged
+}
+
+// role is that of the agent whose input is in hand.
+func (p *pipeline) role() string {
+	if p.event.from == nil {
+		return ""
+	}
+	return p.event.from.role
+}

@@ -1,0 +1,43 @@
+package gateway
+
+import (
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+func (p *pipeline) keyEvent(message rfb.KeyEvent) {
+	key, complete, err := p.keyboard.Event(message.Keysym, message.Down)
+	if err != nil {
+		p.refuse(action.Action{Kind: action.Key}, err.Error())
+		return
+	}
+	if !complete {
+		_ = p.door.keepOnly(p.keyboard.Held()) // resume does it again if the connection is lost
+		return
+	}
+	deed := action.Action{Kind: action.Key, Key: key.String()}
+	switch {
+	case p.door.buttons != 0 && key != escape:
+		// Return and Space drop what is being dragged.
+		p.refuse(deed, "a pointer button is held")
+	case key.Printable():
+		p.typeCharacter(deed, key)
+	default:
+		p.pressKey(deed, key)
+	}
+}
+
+func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
+	p.finishTyping()
+	p.perform(deed, func() judgement {
+		found := p.resolve(action.Query{Key: deed.Key})
+		judged := p.judgeKey(deed, found)
+		if unshown := p.typing.unshown; unshown && key.Name == "Return" && judged.target.Unresolved == "" && readsItsText(found.Target) {
+			judged = p.judgeUnresolved(judged, "the text typed before it has not appeared")
+		}
+		return judged
+	}, func(permit permit) error {
+		return p.door.tap(permit, key, p.keyboard.Held())
+	})
+	p.typing.unshown = false
+}

@@ -1,0 +1,214 @@
+package gateway
+
+// An action passes through these stages, one action at a time:
+//
+//  1. Hold: a viewer puts each message in the queue, and run takes it out.
+//     pointer.go and keyboard.go find the actions among the messages.
+//  2. Resolve: the guest, or OCR, says what the action would hit (resolve.go).
+//  3. Classify and decide, for each thing that it might hit (judge.go).
+//  4. Record: the journal stores the decision and, if it allows, gives a permit.
+//  5. Relay: the door writes the input upstream against that permit.
+//
+// perform is stages 2 to 5.
+
+import (
+	"context"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+const (
+	// chainPause is the silence that shows an agent has had the chance to notice a refusal.
+	chainPause = 500 * time.Millisecond
+	// lull is the silence after which work is done that the next action need not wait for.
+	lull = 100 * time.Millisecond
+	// maxAttempts bounds how often an action is judged afresh because the desktop changed meanwhile.
+	maxAttempts = 4
+)
+
+// event is a place in the queue.
+type event struct {
+	message any
+	from    *viewer
+	at      time.Time
+	// upstream is the connection at the time of arrival. Input never goes to a later one.
+	upstream *rfb.ClientConn
+}
+
+// The messages that come from no agent.
+type (
+	reconnected struct{}
+	departed    struct{}
+)
+
+// pipeline is the state of the desktop's input, whichever connections it came
+// by. One goroutine owns all of it.
+type pipeline struct {
+	*Gateway
+	// ctx is not cancelled at shutdown, since the last releases must still be resolved.
+	ctx     context.Context
+	door    door
+	journal journal
+	banner  banner
+	sight   sight
+
+	// event is the input in hand, and lastInput the time at which the one before arrived.
+	event     event
+	lastInput time.Time
+	// peeked has left the queue and is handled next.
+	peeked *event
+	// refusedAt is set while input is being dropped behind a refusal.
+	refusedAt time.Time
+
+	pointer  pointerState
+	keyboard action.Keyboard
+	typing   typingState
+	// lagging is relayed input that the guest has not yet been seen to take in.
+	lagging *laggingInput
+}
+
+func newPipeline(g *Gateway) *pipeline {
+	return &pipeline{Gateway: g, journal: journal{recorder: g.config.Recorder}, banner: banner{screen: g.screen}}
+}
+
+// run is stage 1.
+func (p *pipeline) run(ctx context.Context) {
+	p.ctx = context.WithoutCancel(ctx)
+	quiet, abandoned := time.NewTimer(lull), time.NewTimer(p.config.HoldTimeout)
+	take := func(next event) {
+		if p.handle(next) {
+			quiet.Reset(lull)
+			abandoned.Reset(p.config.HoldTimeout)
+		}
+	}
+	for ctx.Err() == nil {
+		if next := p.peeked; next != nil {
+			p.peeked = nil
+			take(*next)
+			continue
+		}
+		select {
+		case next := <-p.queue:
+			take(next)
+		case <-quiet.C:
+			p.useLull()
+		case <-abandoned.C:
+			p.letGo("it was held too long")
+		case <-ctx.Done():
+		}
+	}
+	p.finishTyping()
+	p.letGo("the gateway is stopping")
+	p.flushJournal()
+	p.banner.hide()
+}
+
+// peek returns the next message if it has arrived, and otherwise nil.
+func (p *pipeline) peek() any {
+	if p.peeked == nil {
+		select {
+		case next := <-p.queue:
+			p.peeked = &next
+		default:
+			return nil
+		}
+	}
+	return p.peeked.message
+}
+
+// handle reports whether the event was input.
+func (p *pipeline) handle(next event) bool {
+	switch message := next.message.(type) {
+	case frameRequest:
+		p.sight.asked(next.from, message)
+		close(message.turn)
+		return false
+	case departed:
+		p.sight.departed(next.from)
+		return false
+	case reconnected:
+		p.resume(next.upstream)
+		return false
+	}
+
+	p.event = next
+	if next.at.Sub(p.lastInput) >= chainPause && next.at.After(p.refusedAt) {
+		p.refusedAt = time.Time{}
+	}
+	p.lastInput = next.at
+	switch message := next.message.(type) {
+	case rfb.PointerEvent:
+		p.pointerEvent(message)
+	case rfb.KeyEvent:
+		p.keyEvent(message)
+	case rfb.CutText:
+		p.refuse(action.Action{Kind: action.Paste, Length: message.Length}, "the clipboard is not relayed; type the text instead")
+	}
+	return true
+}
+
+// perform takes an action through stages 2 to 5, and reports whether it was
+// relayed. judge resolves and decides it; relay writes it through the door.
+func (p *pipeline) perform(deed action.Action, judge func() judgement, relay func(permit) error) bool {
+	if obstacle := p.obstacle(deed); obstacle != "" {
+		p.refuse(deed, obstacle)
+		return false
+	}
+	// OCR and the wait for an echo take time, in which a dialog can open.
+	judged := judge()
+	for attempt := 1; judged.relayed && judged.changes != p.changes(); attempt++ {
+		if attempt == maxAttempts {
+			judged = p.judgeUnresolved(judged, "the windows keep changing")
+			break
+		}
+		judged = judge()
+	}
+	permit := p.record(judged)
+	if !permit.granted() {
+		return false
+	}
+	if err := relay(permit); err != nil {
+		p.retract("the desktop did not get it: " + err.Error())
+		return false
+	}
+	p.noteRelayed(deed)
+	return true
+}
+
+// obstacle says why the event in hand cannot be relayed, whatever it would hit.
+func (p *pipeline) obstacle(deed action.Action) string {
+	switch upstream := p.event.upstream; {
+	case upstream == nil || upstream != p.upstream.Load() || upstream != p.door.upstream:
+		return "the desktop was not connected"
+	case !p.refusedAt.IsZero():
+		return reasonDropped
+	case deed.At != nil && upstream.Relative():
+		return "the VM's pointer is relative, so a click could land anywhere; give it a tablet device"
+	}
+	return ""
+}
+
+// record is stage 4. The permit is the zero one unless the action may be relayed.
+func (p *pipeline) record(judged judgement) permit {
+	entry := p.entry(judged)
+	permit, err := p.journal.record(entry, p.event.at)
+	if err != nil {
+		p.config.Log.Error().Err(err).Msg("cannot write the action log")
+		entry.Relayed, entry.Reason = false, "the action log cannot be written: "+err.Error()
+	}
+	if !entry.Relayed {
+		p.stopChain(entry)
+	}
+	return permit
+}
+
+// useLull does in a pause what would otherwise delay the next action.
+func (p *pipeline) useLull() {
+	if p.lagging != nil {
+		_ = p.awaitParsed() // tried again, and reported, when it matters
+	}
+	p.checkEcho()
+	p.flushJournal()
+}

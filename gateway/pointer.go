@@ -1,0 +1,226 @@
+package gateway
+
+import (
+	"image"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+// buttonNames follows the bits of a PointerEvent's mask.
+var buttonNames = []action.Button{
+	action.Left, action.Middle, action.Right, action.WheelUp, action.WheelDown, action.WheelLeft, action.WheelRight,
+}
+
+const (
+	firstWheelBit = 3
+	// GTK's limits for a double click; the other toolkits' are alike.
+	doubleClickTime     = 400 * time.Millisecond
+	doubleClickDistance = 5
+	// readingLife is how long a reading serves a run of scrolling or typing, if the guest reports no change.
+	readingLife = 500 * time.Millisecond
+)
+
+type pointerState struct {
+	// buttons is the agent's mask, which differs from the door's after a refusal.
+	buttons uint8
+	// held is the relayed press whose release is still to come, and last the latest one.
+	held, last *press
+	// scrolled is the reading for the wheel's run at the present point.
+	scrolled   finding
+	scrolledAt time.Time
+}
+
+// press is a button press that went upstream.
+type press struct {
+	deed               action.Action
+	target             action.Target
+	permit             permit
+	mask               uint8
+	arrived, relayedAt time.Time
+	// reach is the farthest that the pointer has been from the press.
+	reach int
+}
+
+// pointerEvent splits a message into a move and button changes, in that order:
+// viewers press at a new place with no move before it.
+func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
+	size := p.screen.Size()
+	to := image.Pt(min(message.X, size.X-1), min(message.Y, size.Y-1))
+	changed := message.Buttons ^ p.pointer.buttons
+	p.pointer.buttons = message.Buttons
+	p.move(to, changed&message.Buttons != 0)
+
+	for _, down := range []bool{false, true} {
+		for bit, button := range buttonNames {
+			mask := uint8(1) << bit
+			if changed&mask == 0 || (message.Buttons&mask != 0) != down {
+				continue
+			}
+			deed := action.Action{Kind: action.Click, At: new(action.Point(to)), Button: button, Held: p.keyboard.Use().String()}
+			switch {
+			case down && bit >= firstWheelBit:
+				p.scroll(deed, mask)
+			case down:
+				p.press(deed, mask)
+			case p.pointer.held != nil && p.pointer.held.mask == mask:
+				p.release(deed)
+			}
+		}
+	}
+}
+
+// move relays motion. It is repeated before a press, since the guest may have moved the pointer itself.
+func (p *pipeline) move(to image.Point, pressing bool) {
+	upstream := p.event.upstream
+	if to == p.door.at && !pressing || upstream == nil || upstream != p.door.upstream || upstream.Relative() || !p.policy.Load().MayPoint(p.role()) {
+		return
+	}
+	if held := p.pointer.held; held != nil {
+		p.extendDrag(held, to)
+	}
+	if to != p.door.at {
+		p.pointer.scrolledAt = time.Time{}
+		p.sight.beforeHover(p.screen, p.event.from, to)
+	}
+	_ = p.door.move(to) // a lost connection refuses the press that follows
+}
+
+// extendDrag checks, as a press becomes a drag, that this agent may drag from
+// there at all: sliders and brushes act long before the release.
+func (p *pipeline) extendDrag(held *press, to image.Point) {
+	wasDrag := p.dragging(held)
+	held.reach = max(held.reach, distance(image.Point(*held.deed.At), to))
+	if wasDrag || !p.dragging(held) {
+		return
+	}
+	deed := held.deed
+	deed.Kind, deed.From, deed.Distance = action.Drag, &held.target, held.reach
+	start := held.target
+	start.Role, start.Name, start.Text, start.Description, start.Painted, start.URL = "", "", "", "", "", ""
+	start.States = []action.State{action.Inert}
+	if judged := p.judge(deed, start); !judged.relayed && !p.resolve(action.Query{At: held.deed.At}).MenuOpen {
+		p.record(judged)
+	}
+}
+
+func (p *pipeline) dragging(held *press) bool { return held.reach >= p.policy.Load().MinDragDistance() }
+
+func distance(from, to image.Point) int {
+	return int(math.Hypot(float64(to.X-from.X), float64(to.Y-from.Y)))
+}
+
+func (p *pipeline) press(deed action.Action, mask uint8) {
+	if p.door.buttons != 0 {
+		p.refuse(deed, "another button is held")
+		return
+	}
+	if last := p.pointer.last; last != nil && last.mask == mask && distance(image.Point(*last.deed.At), image.Point(*deed.At)) <= doubleClickDistance {
+		if p.event.at.Sub(last.arrived) < doubleClickTime {
+			deed.Kind = action.DoubleClick
+		} else {
+			// Holding the first click back must not turn two clicks into a double one.
+			time.Sleep(doubleClickTime - time.Since(last.relayedAt))
+		}
+	}
+	p.finishTyping()
+	var judged judgement
+	p.perform(deed, func() judgement {
+		found := p.resolve(action.Query{At: deed.At, Hovering: true})
+		judged = p.judgePress(deed, found)
+		if judged.verdict.Decision.Allows() && p.stale(image.Point(*deed.At), judged.target, found) {
+			judged = p.doubt(judged, action.Stale, "the screen has changed there since the last screenshot; take a new one")
+		}
+		return judged
+	}, func(permit permit) error {
+		pressed := &press{deed: deed, target: judged.target, permit: permit, mask: mask, arrived: p.event.at, relayedAt: time.Now()}
+		p.pointer.last = pressed
+		// A release that is already waiting goes in the same write, so nothing can open under it.
+		if p.releaseIsNext(mask) {
+			return p.door.setButtons(permit, p.keyboard.Held(), mask, 0)
+		}
+		err := p.door.setButtons(permit, p.keyboard.Held(), mask)
+		if err == nil {
+			p.pointer.held = pressed
+		}
+		return err
+	})
+}
+
+// releaseIsNext reports whether the next event lets the button go where it is.
+func (p *pipeline) releaseIsNext(mask uint8) bool {
+	release, _ := p.event.message.(rfb.PointerEvent)
+	release.Buttons &^= mask
+	return p.peek() == release
+}
+
+// release decides whether letting the button go merely ends the click that was
+// allowed, or is an action of its own.
+func (p *pipeline) release(deed action.Action) {
+	held := p.pointer.held
+	relay := func(permit permit) error {
+		err := p.door.setButtons(permit, p.keyboard.Held(), 0)
+		if err == nil {
+			p.pointer.held = nil
+		}
+		return err
+	}
+	var found *finding
+	if p.obstacle(deed) == "" {
+		found = new(p.resolve(action.Query{At: deed.At, Hovering: true}))
+		if p.endsClick(held, *found) {
+			if relay(held.permit) == nil {
+				p.noteRelayed(held.deed)
+			}
+			return
+		}
+	}
+	deed.Kind = action.Release
+	if p.dragging(held) && (found == nil || !found.MenuOpen && !isMenuItem(found.Target)) {
+		deed.Kind, deed.From, deed.Distance = action.Drag, &held.target, held.reach
+	}
+	p.perform(deed, func() judgement {
+		if found.changes != p.changes() {
+			*found = p.resolve(action.Query{At: deed.At, Hovering: true})
+		}
+		return p.judgePress(deed, *found)
+	}, relay)
+}
+
+func (p *pipeline) endsClick(held *press, found finding) bool {
+	target := found.Target
+	switch {
+	case p.dragging(held) || target.App == "" && !p.config.Blind:
+		return false
+	case target.Is(action.Opaque):
+		// Any release in a menu that cannot be read may press something new.
+		return !found.MenuOpen || target.WindowID == held.target.WindowID && held.reach == 0
+	case target.Unresolved == "" && target.ID == held.target.ID && target.Name == held.target.Name:
+		return true
+	}
+	// With no menu open, X gives the release to the window that was pressed.
+	return held.reach == 0 && !found.MenuOpen && !target.Is(action.InPage) && target.WindowID != held.target.WindowID
+}
+
+func isMenuItem(target action.Target) bool { return strings.HasSuffix(target.Role, "menu item") }
+
+// scroll relays one step of the wheel, whose release means nothing.
+func (p *pipeline) scroll(deed action.Action, mask uint8) {
+	deed.Kind = action.Scroll
+	p.finishTyping()
+	state := &p.pointer
+	p.perform(deed, func() judgement {
+		inRun := p.lagging != nil && p.lagging.deed.Kind == action.Scroll && time.Since(state.scrolledAt) < readingLife
+		if !inRun || state.scrolled.changes != p.changes() {
+			state.scrolled, state.scrolledAt = p.resolve(action.Query{At: deed.At, Hovering: true}), time.Now()
+		}
+		judged := p.judge(deed, state.scrolled.Target)
+		judged.changes = state.scrolled.changes
+		return judged
+	}, func(permit permit) error {
+		return p.door.setButtons(permit, p.keyboard.Held(), p.door.buttons|mask, p.door.buttons)
+	})
+}

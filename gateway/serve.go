@@ -1,0 +1,81 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"syscall"
+
+	"github.com/rfbgate/rfbgate/internal/wait"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+// maxViewers bounds the connections of one listener. Each that asks for frames
+// has a copy of the screen.
+const maxViewers = 64
+
+// Access says who may connect to a listener, and as what. The zero Access admits nobody.
+type Access struct {
+	Password   string
+	NoPassword bool
+	// Role is the policy role of everyone who connects.
+	Role string
+}
+
+// Serve accepts agents until ctx ends, and closes the listener. Call it once the gateway is Ready.
+func (g *Gateway) Serve(ctx context.Context, listener net.Listener, access Access) error {
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { listener.Close() })
+
+	slots := make(chan struct{}, maxViewers)
+	var backoff wait.Backoff
+	for {
+		conn, err := listener.Accept()
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return err
+		case err != nil:
+			g.config.Log.Warn().Err(err).Msg("cannot accept an agent")
+			backoff.Sleep(ctx)
+			continue
+		}
+		backoff.Reset()
+		select {
+		case slots <- struct{}{}:
+			serving.Go(func() {
+				g.serveAgent(ctx, conn, access)
+				<-slots
+			})
+		default:
+			g.config.Log.Warn().Stringer("agent", conn.RemoteAddr()).Int("limit", maxViewers).Msg("too many connections")
+			conn.Close()
+		}
+	}
+}
+
+func (g *Gateway) serveAgent(ctx context.Context, network net.Conn, access Access) {
+	defer network.Close()
+	defer context.AfterFunc(ctx, func() { network.Close() })()
+	conn, err := rfb.Accept(network, rfb.ServerConfig{
+		Password: access.Password, NoPassword: access.NoPassword, Name: "rfbgate " + g.config.Desktop, Size: g.screen.Size(),
+	})
+	if err == nil {
+		err = newViewer(g, conn, network, access.Role).serve(ctx)
+	}
+	entry := g.config.Log.Debug()
+	if ctx.Err() == nil && !hungUp(err) {
+		entry = g.config.Log.Warn()
+	}
+	entry.Stringer("agent", network.RemoteAddr()).Err(err).Msg("agent connection closed")
+}
+
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}

@@ -1,0 +1,187 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/rfbgate/rfbgate/framebuffer"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+// refreshTimeout bounds the wait for fresh pixels. After it, the last known ones are sent.
+const refreshTimeout = 2 * time.Second
+
+// viewer is one agent's connection. One goroutine reads its messages and
+// another sends its frames, so that neither waits for the other.
+type viewer struct {
+	gateway *Gateway
+	conn    *rfb.ServerConn
+	socket  io.Closer
+	role    string
+	// view is closed by the pipeline, which compares presses with it after the agent has gone.
+	view *framebuffer.View
+	// asked signals a new request.
+	asked chan struct{}
+
+	mutex sync.Mutex
+	// request is all that was asked for and not yet taken up.
+	request frameRequest
+	// framedAt is when the last frame was taken.
+	framedAt time.Time
+	// following is set while an incremental request is unanswered.
+	following bool
+}
+
+type frameRequest struct {
+	area  image.Rectangle
+	whole bool
+	// turn, if set, is closed once all earlier input has been decided.
+	turn chan struct{}
+}
+
+func (r *frameRequest) add(next frameRequest) {
+	r.area, r.whole = r.area.Union(next.area), r.whole || next.whole
+	if next.turn != nil {
+		r.turn = next.turn
+	}
+}
+
+func newViewer(g *Gateway, conn *rfb.ServerConn, socket io.Closer, role string) *viewer {
+	return &viewer{gateway: g, conn: conn, socket: socket, role: role, view: g.screen.NewView(), asked: make(chan struct{}, 1)}
+}
+
+func (v *viewer) serve(ctx context.Context) error {
+	ctx, end := context.WithCancelCause(ctx)
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		// An agent that has hung up may have left input unread, so only the reader ends that case.
+		if err := v.sendFrames(ctx); err != nil && !hungUp(err) {
+			end(err)
+			v.socket.Close()
+		}
+	})
+	end(v.readMessages())
+	v.socket.Close()
+	sending.Wait()
+	v.mutex.Lock()
+	v.following = false
+	v.mutex.Unlock()
+	v.gateway.enqueue(departed{}, v)
+	return context.Cause(ctx)
+}
+
+func (v *viewer) readMessages() error {
+	acted := false
+	var buttons uint8
+	for {
+		message, err := v.conn.Read()
+		if err != nil {
+			return err
+		}
+		var queued any = message
+		switch message := message.(type) {
+		case rfb.UpdateRequest:
+			request := frameRequest{area: message.Area, whole: !message.Incremental}
+			// Someone who only watches need not wait for another's input.
+			if request.whole || acted {
+				request.turn, acted = make(chan struct{}), false
+			}
+			v.ask(request)
+			if request.turn == nil {
+				continue
+			}
+			queued = request
+		case rfb.ResizeRequest:
+			v.gateway.config.Log.Info().Msg("refused an agent's request to resize the desktop")
+			continue
+		case rfb.PointerEvent:
+			acted, buttons = acted || message.Buttons != buttons, message.Buttons
+		case rfb.KeyEvent:
+			acted = true
+		}
+		if !v.gateway.enqueue(queued, v) {
+			return io.EOF
+		}
+	}
+}
+
+func (v *viewer) ask(request frameRequest) {
+	v.mutex.Lock()
+	v.request.add(request)
+	v.following = !request.whole
+	v.mutex.Unlock()
+	select {
+	case v.asked <- struct{}{}:
+	default:
+	}
+}
+
+func (v *viewer) sendFrames(ctx context.Context) error {
+	var open frameRequest
+	for {
+		var changed <-chan struct{}
+		if !open.area.Empty() {
+			changed = v.view.Changed()
+		}
+		select {
+		case <-v.asked:
+		case <-changed:
+		case <-ctx.Done():
+			return nil
+		}
+		if !v.gateway.policy.Load().MayObserve(v.role) {
+			return fmt.Errorf("role %q may not see the screen", v.role)
+		}
+		v.mutex.Lock()
+		open.add(v.request)
+		v.request = frameRequest{}
+		v.mutex.Unlock()
+
+		if open.turn != nil {
+			select {
+			case <-open.turn:
+			case <-ctx.Done():
+				return nil
+			}
+			open.turn = nil
+			v.gateway.refresh(ctx)
+		}
+		takenAt := time.Now()
+		frame, areas := v.view.Update(open.area, !open.whole)
+		if len(areas) == 0 {
+			continue
+		}
+		open = frameRequest{}
+		v.mutex.Lock()
+		v.framedAt, v.following = takenAt, false
+		v.mutex.Unlock()
+		if err := v.conn.WriteUpdate(frame, areas); err != nil {
+			return err
+		}
+	}
+}
+
+// lastFrame says when the viewer last got a frame, and whether it is waiting
+// for the next change, as a live viewer always is.
+func (v *viewer) lastFrame() (at time.Time, following bool) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	return v.framedAt, v.following
+}
+
+// refresh brings the shadow screen up to date with the desktop, if it can be reached.
+func (g *Gateway) refresh(ctx context.Context) {
+	upstream := g.upstream.Load()
+	if upstream == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, refreshTimeout)
+	defer cancel()
+	if err := upstream.Refresh(ctx); err != nil {
+		g.config.Log.Debug().Err(err).Msg("no fresh frame")
+	}
+}

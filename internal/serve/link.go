@@ -1,0 +1,66 @@
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/rfbgate/rfbgate/internal/guest/transport"
+	"github.com/rfbgate/rfbgate/internal/secret"
+)
+
+const dialTimeout = 5 * time.Second
+
+// NoGuest is the value of --guest that chooses OCR alone.
+const NoGuest = "none"
+
+// Link says how to reach a desktop and its helper.
+type Link struct {
+	Upstream, UpstreamPasswordFile string
+	Guest, GuestTokenFile          string
+	State                          string
+}
+
+// UpstreamDialer returns a function that connects to the VNC server.
+func (l Link) UpstreamDialer() (func(context.Context) (net.Conn, error), error) {
+	network := "unix"
+	address, isUnix := strings.CutPrefix(l.Upstream, "unix:")
+	if !isUnix {
+		network = "tcp"
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			return nil, fmt.Errorf("got --upstream %q, expected HOST:PORT or unix:PATH", l.Upstream)
+		}
+	}
+	return func(ctx context.Context) (net.Conn, error) {
+		return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+	}, nil
+}
+
+// GuestConnector returns a function that connects to the helper, or waits for
+// the helper to connect. Any listener that it opens lasts until ctx ends.
+func (l Link) GuestConnector(ctx context.Context) (func(context.Context) (net.Conn, error), error) {
+	address, listens := strings.CutPrefix(l.Guest, "listen:")
+	endpoint, err := transport.Parse(address, func() (string, error) {
+		if cmp.Or(l.GuestTokenFile, l.State) == "" {
+			return "", errors.New("TCP needs --state or --guest-token-file")
+		}
+		if l.GuestTokenFile != "" {
+			return secret.Read(l.GuestTokenFile)
+		}
+		return secret.ReadOrCreate(filepath.Join(l.State, "guest.token"))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("--guest: %w", err)
+	}
+	if !listens {
+		return endpoint.Dial, nil
+	}
+	return endpoint.Listen(ctx, func(err error) { zerolog.Ctx(ctx).Warn().Err(err).Msg("rejected a guest helper") })
+}

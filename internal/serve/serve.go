@@ -1,0 +1,183 @@
+// Package serve assembles a gateway from the flags of `rfbgate serve`.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/rfbgate/rfbgate/gateway"
+	"github.com/rfbgate/rfbgate/internal/audit"
+	"github.com/rfbgate/rfbgate/internal/guest/client"
+	"github.com/rfbgate/rfbgate/internal/secret"
+	"github.com/rfbgate/rfbgate/ocr"
+	"github.com/rfbgate/rfbgate/policy"
+)
+
+// vncPasswordLength is all that VNC authentication reads of a password.
+const vncPasswordLength = 8
+
+// Options are the flags of `rfbgate serve`.
+type Options struct {
+	Link
+	Listen, PasswordFile string
+	AllowNoPassword      bool
+	Policy, Role         string
+	Confirm, Mode        string
+	NoBanner             bool
+	HoldTimeout          time.Duration
+}
+
+// Run serves agents until ctx ends.
+func Run(ctx context.Context, options Options) error {
+	log := *zerolog.Ctx(ctx)
+	reloads := make(chan os.Signal, 1)
+	signal.Notify(reloads, syscall.SIGHUP)
+	defer signal.Stop(reloads)
+
+	config, err := options.gatewayConfig(log)
+	if err != nil {
+		return err
+	}
+	address, access, err := options.access(log)
+	if err != nil {
+		return err
+	}
+	store, err := audit.Open(options.State)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	config.Recorder = store
+
+	// Tesseract hides standard error while it starts, so it starts before anything else can log.
+	if reader, err := ocr.New(); err == nil {
+		defer reader.Close()
+		config.Pixels = reader
+	} else if config.Blind {
+		return fmt.Errorf("--guest none needs OCR: %w", err)
+	} else {
+		log.Warn().Err(err).Msg("no OCR; controls that the helper cannot name are refused")
+	}
+
+	// The helper outlives the gateway, which needs it to let go of held buttons.
+	var background sync.WaitGroup
+	defer background.Wait()
+	guestCtx, stopGuest := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopGuest()
+	guestReady := make(chan struct{})
+	if config.Blind {
+		log.Warn().Msg("no guest helper: applications are not identified, so the blocklist is off, and every control is read by OCR")
+		close(guestReady)
+	} else {
+		connect, err := options.GuestConnector(guestCtx)
+		if err != nil {
+			return err
+		}
+		var guest client.Client
+		config.Guest = &guest
+		background.Go(func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) })
+	}
+
+	gate, err := gateway.New(config)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { options.reloadOn(ctx, reloads, gate) })
+	served := make(chan error, 1)
+	go func() {
+		served <- listenWhenReady(ctx, gate, guestReady, address, access)
+		stop()
+	}()
+	err = gate.Run(ctx)
+	stop()
+	return errors.Join(err, <-served)
+}
+
+func listenWhenReady(ctx context.Context, gate *gateway.Gateway, guestReady <-chan struct{}, address *net.TCPAddr, access gateway.Access) error {
+	for _, ready := range []<-chan struct{}{gate.Ready(), guestReady} {
+		select {
+		case <-ready:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return err
+	}
+	zerolog.Ctx(ctx).Info().Stringer("address", listener.Addr()).Str("role", access.Role).Msg("ready for agents")
+	return gate.Serve(ctx, listener, access)
+}
+
+func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err error) {
+	if !slices.Contains([]string{"ask", "deny", "allow"}, o.Confirm) {
+		return config, fmt.Errorf("got --confirm %q, expected ask, deny or allow", o.Confirm)
+	}
+	if o.Mode != "enforce" && o.Mode != "report" {
+		return config, fmt.Errorf("got --mode %q, expected enforce or report", o.Mode)
+	}
+	config = gateway.Config{
+		Desktop: "default", Blind: o.Guest == NoGuest, AllowConfirms: o.Confirm == "allow", Report: o.Mode == "report",
+		NoBanner: o.NoBanner, HoldTimeout: o.HoldTimeout, Log: log,
+	}
+	if config.Policy, err = o.loadPolicy(); err != nil {
+		return config, err
+	}
+	if config.UpstreamPassword, err = secret.Read(o.UpstreamPasswordFile); err != nil {
+		return config, err
+	}
+	config.Dial, err = o.UpstreamDialer()
+	return config, err
+}
+
+func (o Options) access(log zerolog.Logger) (*net.TCPAddr, gateway.Access, error) {
+	address, err := net.ResolveTCPAddr("tcp", o.Listen)
+	if err != nil {
+		return nil, gateway.Access{}, fmt.Errorf("--listen: %w", err)
+	}
+	password, err := secret.Read(o.PasswordFile)
+	if err == nil && password == "" && !address.IP.IsLoopback() && !o.AllowNoPassword {
+		err = fmt.Errorf("%s is not a loopback address: give --password-file, or --allow-no-password", o.Listen)
+	}
+	if len(password) > vncPasswordLength {
+		log.Warn().Msg("VNC authentication checks only the first 8 bytes of the password")
+	}
+	return address, gateway.Access{Password: password, NoPassword: password == "", Role: o.Role}, err
+}
+
+func (o Options) loadPolicy() (*policy.Policy, error) {
+	loaded, err := policy.Load(cmp.Or(o.Policy, "default"))
+	if err != nil {
+		return nil, err
+	}
+	return loaded, loaded.CheckRole(o.Role)
+}
+
+func (o Options) reloadOn(ctx context.Context, signals <-chan os.Signal, gate *gateway.Gateway) {
+	for {
+		select {
+		case <-signals:
+		case <-ctx.Done():
+			return
+		}
+		if loaded, err := o.loadPolicy(); err != nil {
+			zerolog.Ctx(ctx).Error().Err(err).Msg("policy not reloaded; the old one stays in force")
+		} else {
+			gate.SetPolicy(loaded)
+			zerolog.Ctx(ctx).Info().Str("hash", loaded.Hash()).Msg("policy reloaded")
+		}
+	}
+}

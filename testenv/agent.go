@@ -1,0 +1,182 @@
+package testenv
+
+import (
+	"bufio"
+	"errors"
+	"image"
+	"image/color"
+	"net"
+	"strings"
+	"time"
+
+	vnc "github.com/mitchellh/go-vnc"
+
+	"github.com/rfbgate/rfbgate/action"
+)
+
+// Pointer button masks.
+const (
+	LeftButton   = vnc.ButtonLeft
+	MiddleButton = vnc.ButtonMiddle
+	RightButton  = vnc.ButtonRight
+	WheelUp      = vnc.Button4
+	WheelDown    = vnc.Button5
+)
+
+var modifierKeysyms = map[string]uint32{"shift": 0xffe1, "ctrl": 0xffe3, "alt": 0xffe9, "super": 0xffeb}
+
+// Agent drives a desktop with mitchellh/go-vnc, a client that we did not write.
+// Input is gathered until Send, so that it arrives as one burst.
+type Agent struct {
+	client   *vnc.ClientConn
+	out      *bufio.Writer
+	messages chan vnc.ServerMessage
+	err      error
+}
+
+type bufferedConn struct {
+	net.Conn
+	in  *bufio.Reader
+	out *bufio.Writer
+}
+
+func (c *bufferedConn) Read(data []byte) (int, error) { return c.in.Read(data) }
+
+func (c *bufferedConn) Write(data []byte) (int, error) {
+	if c.out == nil {
+		return c.Conn.Write(data)
+	}
+	return c.out.Write(data)
+}
+
+// Dial connects to a VNC server or a gateway.
+func Dial(address, password string) (*Agent, error) {
+	network, err := net.Dial("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	conn := &bufferedConn{Conn: network, in: bufio.NewReaderSize(network, 1<<16)}
+	agent := &Agent{messages: make(chan vnc.ServerMessage, 16), out: bufio.NewWriterSize(network, 1<<20)}
+	config := &vnc.ClientConfig{ServerMessageCh: agent.messages}
+	if password != "" {
+		config.Auth = []vnc.ClientAuth{&vnc.PasswordAuth{Password: password}}
+	}
+	if agent.client, err = vnc.Client(conn, config); err != nil {
+		return nil, err
+	}
+	conn.out = agent.out
+	return agent, nil
+}
+
+// Pointer puts the pointer at a point with these buttons down.
+func (a *Agent) Pointer(at image.Point, buttons vnc.ButtonMask) *Agent {
+	a.err = errors.Join(a.err, a.client.PointerEvent(buttons, uint16(at.X), uint16(at.Y)))
+	return a
+}
+
+// Press presses and releases a button, with no move before it.
+func (a *Agent) Press(at image.Point, button vnc.ButtonMask) *Agent {
+	return a.Pointer(at, button).Pointer(at, 0)
+}
+
+// Click moves to a point and clicks there.
+func (a *Agent) Click(at image.Point) *Agent { return a.Pointer(at, 0).Press(at, LeftButton) }
+
+// Key sends one key event.
+func (a *Agent) Key(keysym uint32, down bool) *Agent {
+	a.err = errors.Join(a.err, a.client.KeyEvent(keysym, down))
+	return a
+}
+
+// Tap presses and releases a key.
+func (a *Agent) Tap(keysym uint32) *Agent { return a.Key(keysym, true).Key(keysym, false) }
+
+// Chords presses each chord in turn: "ctrl+s", "Tab".
+func (a *Agent) Chords(chords ...string) *Agent {
+	for _, chord := range chords {
+		key, err := action.ParseKeystroke(chord)
+		a.err = errors.Join(a.err, err)
+		held := strings.FieldsFunc(key.Modifiers.String(), func(char rune) bool { return char == '+' })
+		for _, name := range held {
+			a.Key(modifierKeysyms[name], true)
+		}
+		if key.Keysym() != 0 {
+			a.Tap(key.Keysym())
+		}
+		for _, name := range held {
+			a.Key(modifierKeysyms[name], false)
+		}
+	}
+	return a
+}
+
+// Type types text as bare keysyms with no Shift, as most agents' clients do.
+func (a *Agent) Type(text string) *Agent {
+	for _, char := range text {
+		switch {
+		case char == '\n':
+			a.Chords("Return")
+		case char == '\t':
+			a.Chords("Tab")
+		case char > 0xff:
+			a.Tap(0x01000000 + uint32(char))
+		default:
+			a.Tap(uint32(char))
+		}
+	}
+	return a
+}
+
+// CutText offers text for the clipboard.
+func (a *Agent) CutText(text string) *Agent {
+	a.err = errors.Join(a.err, a.client.CutText(text))
+	return a
+}
+
+// Send writes the gathered input.
+func (a *Agent) Send() error { return errors.Join(a.err, a.out.Flush()) }
+
+// Sync sends the gathered input, and waits until the far end has dealt with it.
+func (a *Agent) Sync() error {
+	_, err := a.Capture(image.Rect(0, 0, 1, 1))
+	return err
+}
+
+// Screenshot is Capture of the whole screen.
+func (a *Agent) Screenshot() (*image.RGBA, error) {
+	return a.Capture(image.Rect(0, 0, int(a.client.FrameBufferWidth), int(a.client.FrameBufferHeight)))
+}
+
+// Capture sends the gathered input and returns the pixels of an area.
+func (a *Agent) Capture(area image.Rectangle) (*image.RGBA, error) {
+	err := a.client.FramebufferUpdateRequest(false, uint16(area.Min.X), uint16(area.Min.Y), uint16(area.Dx()), uint16(area.Dy()))
+	if err = errors.Join(err, a.Send()); err != nil {
+		return nil, err
+	}
+	picture := image.NewRGBA(area)
+	for painted := 0; painted < area.Dx()*area.Dy(); {
+		select {
+		case message := <-a.messages:
+			if update, isUpdate := message.(*vnc.FramebufferUpdateMessage); isUpdate {
+				painted += paint(picture, update)
+			}
+		case <-time.After(startTimeout):
+			return nil, errors.New("no frame came")
+		}
+	}
+	return picture, nil
+}
+
+func paint(picture *image.RGBA, update *vnc.FramebufferUpdateMessage) (painted int) {
+	for _, rect := range update.Rectangles {
+		for index, pixel := range rect.Enc.(*vnc.RawEncoding).Colors {
+			x, y := int(rect.X)+index%int(rect.Width), int(rect.Y)+index/int(rect.Width)
+			picture.SetRGBA(x, y, color.RGBA{R: uint8(pixel.R), G: uint8(pixel.G), B: uint8(pixel.B), A: 0xff})
+			painted++
+		}
+	}
+	return painted
+}
+
+// Close sends the gathered input and hangs up at once.
+func (a *Agent) Close() error { return errors.Join(a.Send(), a.client.Close()) }

@@ -1,8 +1,18 @@
-// Package classifier judges what an action would do to its target.
+// Package classifier judges what an action would do to its target: the
+// operation, the four risk values and a plain reason. It is deterministic, does
+// no I/O, and decides nothing; policy does that.
+//
+// A press goes through these files: text.go and scan.go turn a label into
+// terms, clause.go finds its verb and object, meaning.go weighs the two
+// together, and press.go and dialog.go put that in its role, dialog and form.
 package classifier
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
 )
@@ -10,49 +20,154 @@ import (
 // Config extends the built-in knowledge. The zero Config is the default.
 type Config struct {
 	Thresholds Thresholds
-	Words      []File
-	Pages      []File
-	Editors    []string
-	Keys       []KeyBinding
+	// Words are word lists and Pages are CSV tables of exact pages, both as
+	// docs/classifier.md describes them.
+	Words []File
+	Pages []File
+	// Editors names more applications whose canvas is harmless.
+	Editors []string
+	Keys    []KeyBinding
 }
 
-// File is a user's word list or page table.
+// File is a user's word list or page table. Errors cite its Name.
 type File struct {
 	Name    string
 	Content []byte
 }
 
 // Thresholds are the scopes at or above which a commitment is restricted.
+// Zero means the default: 20 items, 10 recipients, an amount of 1000.
 type Thresholds struct {
 	Items, Recipients int
-	Amount            float64
+	// Amount is compared with the figure shown, whatever its currency.
+	Amount float64
 }
+
+var defaultThresholds = Thresholds{Items: 20, Recipients: 10, Amount: 1000}
 
 // KeyBinding has a chord in an application judged as a button with a label.
+// With no App it holds in every application.
 type KeyBinding struct{ App, Key, Label string }
 
-// Classifier judges actions.
-type Classifier struct{}
+// Classifier judges actions. It is safe for concurrent use.
+type Classifier struct {
+	thresholds Thresholds
+	words      *lexicon
+	apps       map[string]appKinds
+	bindings   map[boundKey]string
+	pages      pageTable
+}
 
-// New builds a classifier.
-func New(config Config) (*Classifier, error) { return &Classifier{}, nil }
+// New builds a classifier. The embedded lists are read once per process.
+func New(config Config) (*Classifier, error) {
+	limits := config.Thresholds
+	if limits.Items < 0 || limits.Recipients < 0 || limits.Amount < 0 || math.IsNaN(limits.Amount) {
+		return nil, fmt.Errorf("got thresholds %+v, expected none below zero", limits)
+	}
+	c := &Classifier{
+		thresholds: Thresholds{
+			Items:      cmp.Or(limits.Items, defaultThresholds.Items),
+			Recipients: cmp.Or(limits.Recipients, defaultThresholds.Recipients),
+			Amount:     cmp.Or(limits.Amount, defaultThresholds.Amount),
+		},
+		apps:     maps.Clone(builtInApps()),
+		bindings: map[boundKey]string{},
+	}
+	for _, app := range config.Editors {
+		c.apps[strings.ToLower(strings.TrimSpace(app))] |= editor
+	}
+	for _, binding := range config.Keys {
+		key, err := action.ParseKeystroke(binding.Key)
+		if err != nil {
+			return nil, fmt.Errorf("key binding for %q: %w", binding.App, err)
+		}
+		if !isLabel(binding.Label) {
+			return nil, fmt.Errorf("key binding %s for %q: got no label, expected one such as \"Send\"", key, binding.App)
+		}
+		c.bindings[boundKey{strings.ToLower(strings.TrimSpace(binding.App)), key.String()}] = binding.Label
+	}
+	var err error
+	if c.words, err = builtInLexicon().extended(config.Words); err != nil {
+		return nil, err
+	}
+	if c.pages, err = readPageTables(config.Pages); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
 
-// Classify judges an action. It knows no words yet, so all is unresolved.
+// judgement is the working state of one call of Classify.
+type judgement struct {
+	*Classifier
+	action action.Action
+	target action.Target
+
+	app               appKinds
+	role              roleKind
+	destination, page *action.Address
+	// badAddress says why the target's URL could not be read.
+	badAddress error
+
+	context *passage  // see dialogText
+	labels  []passage // those judged so far
+	// isOK is set while the label in hand is "OK", which may merely close a dialog.
+	isOK       bool
+	fromPixels bool
+}
+
+// Classify judges an action on its target.
 func (c *Classifier) Classify(a action.Action, t action.Target) action.Risk {
-	return action.Risk{Operation: action.OpUnknown, Uncertainty: action.Unresolved, Reason: "the classifier has no words yet"}
+	t.Role = strings.ToLower(strings.TrimSpace(t.Role))
+	j := &judgement{
+		Classifier: c, action: a, target: t,
+		app: c.kindsOf(t.App), role: roleKinds[t.Role], fromPixels: t.Is(action.FromPixels),
+	}
+	j.readAddresses()
+
+	found := j.effect()
+	risk := found.risk()
+	if risk.Resolved() && (found.commits() || found == trashes) {
+		risk.Scope = j.scope(found)
+		risk.Reason = j.describe(found, risk.Scope)
+		if found.commits() && c.thresholds.exceeded(risk.Scope) {
+			risk.Consequence = action.ConsequenceSevere
+		}
+		if found.commits() && j.context.offersTimedUndo() {
+			risk.Recoverability = action.TimedUndo
+		}
+	}
+	if risk.Resolved() && j.fromPixels {
+		risk.Uncertainty = action.PixelsOnly
+	}
+	risk.Page = j.page
+	if j.navigates() {
+		risk.Destination = j.destination
+	}
+	return risk
 }
 
-// Address reads a URL as a browser does.
-func (c *Classifier) Address(rawURL string) (*action.Address, error) {
-	return nil, errors.New("addresses are not read yet")
+func (j *judgement) effect() effect {
+	if j.target.Unresolved != "" {
+		return unresolved(j.target.Unresolved)
+	}
+	switch j.action.Kind {
+	case action.Click, action.DoubleClick, action.Release:
+		return j.press()
+	case action.Drag:
+		return j.drop()
+	case action.Scroll:
+		return harmless("scrolls")
+	case action.Type:
+		return j.typing()
+	case action.Paste:
+		return j.paste()
+	case action.Key:
+		return j.key()
+	}
+	return unresolved(fmt.Sprintf("the kind of action %q is not known", j.action.Kind))
 }
 
-// SensitivePageTypes lists the page types at which an agent could commit its user.
-func SensitivePageTypes() []string {
-	return []string{"login", "signup", "password_reset", "checkout", "cart", "upload", "post_create", "comment", "subscribe", "account_settings", "admin"}
-}
-
-// PageTypes lists every page type.
-func PageTypes() []string {
-	return append(SensitivePageTypes(), "home", "search", "documentation", "blog", "pricing", "product", "about", "legal", "download", "other")
+func (p *passage) offersTimedUndo() bool {
+	all := tagsOf(p.terms)
+	return all.has(tagUndoable) && all.has(tagUnit)
 }

@@ -1,0 +1,144 @@
+package classifier
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rfbgate/rfbgate/action"
+)
+
+// routeWords is the vocabulary of URLs.
+type routeWords struct {
+	// classes gives the page types and word classes of each word.
+	classes map[string][]string
+	// The page types of words that count under any prefix, that are prefixes, and that start a host.
+	anywhere, prefixes, hosts map[string]string
+
+	extensions, executables             map[string]bool
+	routeKeys, searchKeys, redirectKeys map[string]bool
+	highValueHosts                      map[string]action.Shape
+}
+
+var routes = sync.OnceValue(func() *routeWords {
+	r := &routeWords{
+		classes: map[string][]string{}, anywhere: map[string]string{}, prefixes: map[string]string{}, hosts: map[string]string{},
+		extensions: map[string]bool{}, executables: map[string]bool{},
+		routeKeys: map[string]bool{}, searchKeys: map[string]bool{}, redirectKeys: map[string]bool{},
+		highValueHosts: map[string]action.Shape{},
+	}
+	typed := map[string]map[string]string{"anywhere": r.anywhere, "prefix": r.prefixes, "host": r.hosts}
+	sets := map[string]map[string]bool{
+		"extension": r.extensions, "executable": r.executables,
+		"route-key": r.routeKeys, "search-key": r.searchKeys, "redirect-key": r.redirectKeys,
+	}
+	readEmbeddedList("routes.txt", func(heading []string, entry string) error {
+		word := strings.Join(routeTokens(entry), "")
+		switch {
+		case len(heading) > 1:
+			typed[heading[1]][word] = heading[0]
+		case sets[heading[0]] != nil:
+			sets[heading[0]][word] = true
+		default:
+			r.classes[word] = append(r.classes[word], heading[0])
+		}
+		return nil
+	})
+	readEmbeddedList("hosts.txt", func(heading []string, host string) error {
+		r.highValueHosts[host] = action.Shape(heading[0])
+		return nil
+	})
+	return r
+})
+
+func hostShapes(host string) []action.Shape {
+	for name, more := host, true; more; _, name, more = strings.Cut(name, ".") {
+		// A bare name such as "metadata" is a host, not a top-level domain.
+		if shape := routes().highValueHosts[name]; shape != "" && (name == host || strings.Contains(name, ".")) {
+			return []action.Shape{shape}
+		}
+	}
+	return nil
+}
+
+// segment is one step of a route.
+type segment struct {
+	// name is the segment's words run together.
+	name string
+	// classes are those of its words. They are empty for a slug or an id.
+	classes []string
+}
+
+func (s segment) is(class string) bool { return slices.Contains(s.classes, class) }
+
+var routeSeparators = strings.NewReplacer("_", " ", ".", " ", ":", " ", "+", " ", "@", " ", "&", " ", "~", " ")
+
+func routeTokens(text string) []string {
+	return slices.DeleteFunc(tokenize(routeSeparators.Replace(text)), isBreak)
+}
+
+// maxRouteWords is the longest run of words that makes one entry, as in
+// "mot-de-passe-oublie"; a Japanese entry counts one for each character.
+const maxRouteWords = 8
+
+func readSegment(text string) segment {
+	r := routes()
+	text, _, _ = strings.Cut(text, ";") // ;jsessionid=
+	if extension := extensionOf(text); r.extensions[extension] {
+		text = text[:strings.LastIndexByte(strings.TrimRight(text, ". "), '.')]
+	}
+	words := routeTokens(text)
+	result := segment{name: strings.Join(words, "")}
+	rest := result.name
+	for len(words) > 0 {
+		count := min(len(words), maxRouteWords)
+		size := 0
+		for _, word := range words[:count] {
+			size += len(word)
+		}
+		for count > 0 && r.classes[rest[:size]] == nil {
+			count--
+			size -= len(words[count])
+		}
+		if count == 0 {
+			return segment{name: result.name}
+		}
+		result.classes = append(result.classes, r.classes[rest[:size]]...)
+		words, rest = words[count:], rest[size:]
+	}
+	return result
+}
+
+// maxSegments bounds the work spent on one route. The deepest real ones are
+// source trees, whose type shows in their first few segments.
+const maxSegments = 64
+
+func appendSegments(route []segment, path string) []segment {
+	for text := range strings.FieldsFuncSeq(path, func(char rune) bool { return char == '/' || char == '\\' }) {
+		if len(route) == maxSegments {
+			route = slices.Delete(route, maxSegments/2, maxSegments/2+1) // keep both ends
+		}
+		if next := readSegment(text); next.name != "" {
+			route = append(route, next)
+		}
+	}
+	return route
+}
+
+// queryRoute returns the route that a query selects, as in ?route=account/login.
+func queryRoute(query string) (route []segment, searches bool) {
+	for key, value := range parameters(query) {
+		key = strings.Join(routeTokens(key), "")
+		switch {
+		case key == "title" && !strings.Contains(value, ":"):
+			// A wiki's article, unless it is Special:UserLogin or the like.
+		case routes().routeKeys[key], key == "q" && strings.Contains(value, "/") && !strings.ContainsAny(value, ". "):
+			route = appendSegments(route, value)
+		case routes().searchKeys[key]:
+			searches = true
+		case key == "addtocart", key == "replytocom", value == "":
+			route = appendSegments(route, key)
+		}
+	}
+	return route, searches
+}

@@ -97,6 +97,10 @@ func (f *Frame) offset(x, y int) int {
 func (f *Frame) row(left, right, y int) []byte { return f.pix[f.offset(left, y):f.offset(right, y)] }
 
 func (f *Frame) copyFrom(source *Frame, area image.Rectangle) {
+	if area == f.bounds && area == source.bounds {
+		copy(f.pix, source.pix)
+		return
+	}
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		copy(f.row(area.Min.X, area.Max.X, y), source.row(area.Min.X, area.Max.X, y))
 	}

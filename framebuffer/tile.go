@@ -3,6 +3,7 @@ package framebuffer
 import (
 	"image"
 	"iter"
+	"math"
 )
 
 // tileSide is the grain of damage and of history, in pixels. It is small
@@ -43,7 +44,18 @@ func rowBits(part image.Rectangle) uint16 { return (1<<part.Dx() - 1) << (part.M
 
 func (m *tileMask) rows(part image.Rectangle) []uint16 { return m[part.Min.Y%tileSide:][:part.Dy()] }
 
+var wholeTile = func() (m tileMask) {
+	for y := range m {
+		m[y] = math.MaxUint16
+	}
+	return m
+}()
+
 func (m *tileMask) add(part image.Rectangle) {
+	if part.Size() == image.Pt(tileSide, tileSide) {
+		*m = wholeTile
+		return
+	}
 	rows, set := m.rows(part), rowBits(part)
 	for y := range rows {
 		rows[y] |= set
@@ -51,6 +63,9 @@ func (m *tileMask) add(part image.Rectangle) {
 }
 
 func (m *tileMask) covers(part image.Rectangle) bool {
+	if *m == wholeTile {
+		return true
+	}
 	common := rowBits(part)
 	for _, row := range m.rows(part) {
 		common &= row

@@ -88,7 +88,8 @@ func (v *View) allocate(bounds, filled image.Rectangle) {
 		clear(v.memory.bytes)
 	}
 	v.frame = Frame{bounds: bounds, pix: v.memory.bytes}
-	v.tiles = make([]viewTile, tileCount(bounds))
+	v.memory.tiles = append(v.memory.tiles[:0], make([]viewTile, tileCount(bounds))...)
+	v.tiles = v.memory.tiles
 }
 
 // findDamage lists what the viewer lacks of area, joining neighbouring tiles.

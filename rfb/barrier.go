@@ -6,14 +6,37 @@ import (
 	"image"
 )
 
-// Updates carry no ids, and an incremental request is always outstanding, so
-// an update alone does not show how far a server has read. Three things do:
+// method is a way to learn how far a server has read. Updates carry no ids, and
+// an incremental request is always outstanding, so an update alone does not tell.
 //
-//  1. The reply to a fence, where the server has announced them.
-//  2. The screen layout, which a server with ExtendedDesktopSize sends in
-//     answer to every non-incremental request. We ask for one pixel: a probe.
-//  3. Failing both, the probe's pixel. Within a larger rectangle it may answer
-//     the older request instead, so then we probe once more.
+// Barrier uses a fence if it can. Otherwise, and for Refresh, we send a probe:
+// a non-incremental request for one pixel, whose answer is known by the method.
+type method int
+
+const (
+	// byPixel takes the pixel for the answer. Within a larger rectangle it may
+	// answer the older request instead, so then we probe once more.
+	byPixel method = iota
+	// byLayout waits for the screen layout, which ExtendedDesktopSize makes a
+	// server send for every non-incremental request.
+	byLayout
+	// byEcho repeats SetEncodings before the probe, and waits for the clipboard
+	// capabilities that it draws. x11vnc sends those at once, and defers updates.
+	byEcho
+)
+
+const (
+	// echoTrials is how often the handshake sends SetEncodings, to tell a
+	// server that answers each one from a server that answers the first.
+	echoTrials            = 2
+	clipboardCapabilities = 1 << 24
+)
+
+// abilities is what a server has shown of itself.
+type abilities struct {
+	layouts, pointerModes bool
+	echoes                int
+}
 
 // Fence flags.
 const (
@@ -50,7 +73,8 @@ func (r *rounds) begin() bool {
 
 // progress is how far the server is known to have got.
 type progress struct {
-	hasFences, hasLayouts bool
+	hasFences bool
+	method    method
 
 	fences, probes rounds
 	// doubted is set once the pending probe has had an ambiguous answer.
@@ -61,9 +85,19 @@ type progress struct {
 	advanced chan struct{}
 }
 
+// choose picks the method. Servers with fences, and QEMU with its pointer
+// modes, send the layout without delay and have no need of an echo.
+func (p *progress) choose(server abilities) {
+	switch {
+	case server.echoes == echoTrials && !p.hasFences && !server.pointerModes:
+		p.method = byEcho
+	case server.layouts:
+		p.method = byLayout
+	}
+}
+
 // updateSummary is what an update says of progress.
 type updateSummary struct {
-	first      bool // it began before the first frame was whole
 	layout     bool
 	resized    bool
 	probePixel bool
@@ -140,6 +174,10 @@ func (c *ClientConn) oweFence(flags uint32, payload []byte) {
 
 // oweProbe also asks for all changes, so that they come with the probe's pixel.
 func (c *ClientConn) oweProbe() {
+	if c.progress.method == byEcho {
+		// Without ExtendedDesktopSize, whose layout would delay the pixel.
+		c.owed = appendEncodings(c.owed, c.encodings)
+	}
 	c.owed, c.owesUpdate = appendUpdateRequest(c.owed, false, probeArea), true
 	signal(c.wake)
 }
@@ -170,6 +208,15 @@ func (c *ClientConn) noteFence(flags uint32, payload []byte) error {
 	return nil
 }
 
+func (c *ClientConn) noteEcho() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.progress.method == byEcho {
+		c.progress.probes.answered = c.progress.probes.asked
+		c.advance()
+	}
+}
+
 func (c *ClientConn) noteUpdate(update updateSummary) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -179,14 +226,12 @@ func (c *ClientConn) noteUpdate(update updateSummary) {
 		signal(c.wake)
 	}
 	switch {
-	case update.first:
-		p.hasLayouts = p.hasLayouts || update.layout
-	case !p.probes.pending():
+	case !p.probes.pending(), p.method == byEcho:
 	case update.resized: // which may have swallowed the answer
 		c.oweProbe()
-	case p.hasLayouts && update.layout, !p.hasLayouts && update.probePixel && (update.probeAlone || p.doubted):
+	case p.method == byLayout && update.layout, p.method == byPixel && update.probePixel && (update.probeAlone || p.doubted):
 		p.probes.answered = p.probes.asked
-	case !p.hasLayouts && update.probePixel:
+	case p.method == byPixel && update.probePixel:
 		p.doubted = true
 		c.oweProbe()
 	}

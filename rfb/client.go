@@ -24,9 +24,10 @@ type ClientConfig struct {
 // ClientConn is the connection to a desktop's VNC server. Its methods are safe
 // for concurrent use, but Run is called once.
 type ClientConn struct {
-	conn     net.Conn
-	name     string
-	relative atomic.Bool
+	conn      net.Conn
+	name      string
+	encodings []encoding
+	relative  atomic.Bool
 	// life ends with the connection, and keeps the cause.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -62,11 +63,12 @@ func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*C
 		_ = c.fail(fmt.Errorf("the VNC server sent no whole frame within %v", handshakeTimeout))
 	})
 	defer late.Stop()
-	for c.decoder.missing > 0 {
+	for !c.decoder.connected {
 		if err := c.decoder.readMessage(); err != nil {
 			return nil, c.fail(err)
 		}
 	}
+	c.progress.choose(c.decoder.abilities)
 	return c, nil
 }
 
@@ -91,10 +93,12 @@ func (c *ClientConn) handshake(config ClientConfig) error {
 	if err := c.decoder.resize(size); err != nil {
 		return err
 	}
-	c.decoder.missing = size.X * size.Y
 
 	c.owed = nativeFormat.appendTo([]byte{typeSetPixelFormat, 0, 0, 0})
-	c.owed = appendEncodings(c.owed, encodingsFor(c.conn.RemoteAddr()))
+	c.encodings = encodingsFor(c.conn.RemoteAddr())
+	for range echoTrials {
+		c.owed = appendEncodings(c.owed, append(c.encodings, encodingExtendedDesktopSize))
+	}
 	c.owed = appendUpdateRequest(c.owed, false, image.Rectangle{Max: size})
 	signal(c.wake)
 	return nil
@@ -105,7 +109,9 @@ func (c *ClientConn) handshake(config ClientConfig) error {
 func encodingsFor(server net.Addr) []encoding {
 	list := []encoding{
 		encodingZRLE, encodingCopyRect, encodingRaw,
-		encodingDesktopSize, encodingExtendedDesktopSize, encodingFence,
+		encodingDesktopSize,
+		// These serve as barriers. No clipboard text is ever sent.
+		encodingFence, encodingExtendedClipboard,
 		// Without these two, servers draw the cursor into the pixels.
 		encodingCursor, encodingPointerPosition,
 		// Without the LED state, servers type a capital by toggling Caps Lock.

@@ -17,8 +17,10 @@ type decoder struct {
 	zrle    *zrleDecoder
 	bounds  image.Rectangle
 	// missing counts the pixels still to come of the first frame.
-	missing int
-	update  updateSummary
+	missing   int
+	connected bool
+	update    updateSummary
+	abilities abilities
 }
 
 func (d *decoder) readMessage() error {
@@ -50,7 +52,7 @@ func (d *decoder) readUpdate() error {
 	}
 	// Asking now lets the server prepare the next update while we read this one.
 	d.client.requestUpdate()
-	d.update = updateSummary{first: d.missing > 0}
+	d.update = updateSummary{}
 	for range be.Uint16(head[1:]) {
 		d.in.renewDeadline()
 		head, err := d.in.take(12)
@@ -62,7 +64,7 @@ func (d *decoder) readUpdate() error {
 			return fmt.Errorf("rectangle %v in encoding %d: %w", area, as, err)
 		}
 	}
-	if d.missing <= 0 {
+	if d.connected = d.connected || d.missing <= 0; d.connected {
 		d.painter.Commit()
 	}
 	d.client.noteUpdate(d.update)
@@ -92,6 +94,7 @@ func (d *decoder) readRectangle(area image.Rectangle, as encoding) error {
 	case encodingPointerPosition:
 		return nil
 	case encodingPointerMode:
+		d.abilities.pointerModes = true
 		d.client.relative.Store(area.Min.X == 0)
 		return nil
 	case encodingLEDState:
@@ -142,7 +145,9 @@ func (d *decoder) readLayout(area image.Rectangle) error {
 	if err := d.in.skip(int(head[0]) * screenLayoutSize); err != nil {
 		return err
 	}
-	d.update.layout = d.update.layout || area.Min == resizedByServer
+	if area.Min == resizedByServer {
+		d.update.layout, d.abilities.layouts = true, true
+	}
 	return d.resize(area.Size())
 }
 
@@ -153,7 +158,7 @@ func (d *decoder) resize(size image.Point) error {
 	d.bounds.Max = size
 	d.painter.Resize(size)
 	d.update.resized = true
-	if d.update.first {
+	if !d.connected {
 		d.missing = size.X * size.Y
 	}
 	d.client.mu.Lock()
@@ -167,9 +172,20 @@ func (d *decoder) skipCutText() error {
 	if err != nil {
 		return err
 	}
-	length := be.Uint32(head[3:])
+	signed := int64(int32(be.Uint32(head[3:])))
+	length, extended := max(signed, -signed), signed <= -4
 	if length > maxServerCutText {
 		return fmt.Errorf("got ServerCutText of %d bytes, expected at most %d", length, maxServerCutText)
+	}
+	if extended {
+		flags, err := d.in.uint32()
+		if err != nil {
+			return err
+		}
+		if length -= 4; flags&clipboardCapabilities != 0 {
+			d.abilities.echoes++
+			d.client.noteEcho()
+		}
 	}
 	for rest := int(length); rest > 0 && err == nil; rest -= pieceSize {
 		d.in.renewDeadline()

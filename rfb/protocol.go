@@ -82,6 +82,7 @@ const (
 	encodingLEDState            encoding = -261
 	encodingExtendedDesktopSize encoding = -308
 	encodingFence               encoding = -312
+	encodingExtendedClipboard   encoding = 0xc0a1e5ce - 1<<32
 )
 
 // screenLayoutSize is the length of one monitor's entry in a layout.

@@ -168,6 +168,9 @@ func (entry *windowBindings) read(reader *atspi.Reader, top atspi.Ref) {
 		if tableRoles[role] || role == "list" || role == "combo box" || strings.HasPrefix(role, "document") || holdsContent(node) {
 			return false
 		}
+		if role == "menu bar" && node.Is(atspi.Showing) && reader.Extents(node).Empty() {
+			return false // LibreOffice's slow copy of the bar that GTK draws
+		}
 		containers = append(containers, node.Ref)
 		return true
 	})

@@ -63,6 +63,9 @@ func (in *inspection) outline(node *atspi.Node) action.Target {
 	target.Role, target.Name, target.Description = node.Role, in.nameOf(node), tidy(node.Description)
 	target.Bounds, target.ID = rectOf(in.Extents(node)), node.String()
 	target.States = append(target.States, in.statesOf(node)...)
+	if target.Name == "" && !target.Is(action.Inert) {
+		in.nameByWrapper(node, &target)
+	}
 	if buttonRoles[node.Role] || node.Role == "link" {
 		if text := in.labelsIn(node); text != target.Name {
 			target.Text = text
@@ -107,6 +110,21 @@ func (in *inspection) nameOf(node *atspi.Node) string {
 		return in.rowName(node)
 	}
 	return name
+}
+
+// nameByWrapper names a control after a container that holds nothing else.
+// Tool bars put the tooltip there.
+func (in *inspection) nameByWrapper(node *atspi.Node, target *action.Target) {
+	const wrappers = 3
+	for _, wrapper := range head(in.Ancestors(node), wrappers) {
+		if wrapper.ChildCount != 1 || !passiveRoles[wrapper.Role] && wrapper.Role != "tool bar" || wrapper.Is(atspi.Modal) {
+			return
+		}
+		target.Name, target.Description = tidy(wrapper.Name), cmp.Or(target.Description, tidy(wrapper.Description))
+		if target.Name != "" {
+			return
+		}
+	}
 }
 
 // rowName names an icon or check box in a table after the first text on its row.

@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"cmp"
 	"image"
 	"slices"
 	"time"
@@ -9,6 +10,9 @@ import (
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 )
+
+// maxCells tells a list from a spreadsheet, which freezes if asked to enumerate a selection.
+const maxCells = 1 << 22
 
 // focusWait is how long a new dialog, or a newly focused window, is given to learn that it has the focus.
 const focusWait = 400 * time.Millisecond
@@ -126,17 +130,19 @@ func (in *inspection) enterDialog(modal *atspi.Node) {
 // focus tries the nodes that last reported the focus, and else searches the window.
 func (generic) focus(in *inspection) *atspi.Node {
 	for _, ref := range head(in.bus.Activity(in.app).Focused, 4) {
-		if node := in.Node(ref); in.hasFocus(node) && node != in.top && slices.Contains(in.Ancestors(node), in.top) {
-			return in.currentIn(node)
+		if node := in.Node(ref); in.hasFocus(node) && node != in.top && in.inTop(node) {
+			return in.currentIn(in.deepestFocus(node))
 		}
 	}
 	return in.currentIn(in.focusUnder(in.top))
 }
 
-// hasFocus sees through GTK's links, which claim the focus whenever their label's hidden caret is on them.
+// hasFocus sees through GTK's links and GTK 2's tabs, which claim the focus
+// when they are the current part of a widget that lacks it.
 func (in *inspection) hasFocus(node *atspi.Node) bool {
-	if node.Is(atspi.Focused) && node.Role == "link" {
-		if parent := in.Node(node.Parent); parent != nil && parent.Role == "label" {
+	_, old := in.toolkit.(gtk2)
+	if node.Is(atspi.Focused) && (node.Role == "link" || old && node.Role == "page tab") {
+		if parent := in.Node(node.Parent); parent != nil && (parent.Role == "label" || old) {
 			return parent.Is(atspi.Focused)
 		}
 	}
@@ -147,24 +153,40 @@ func (in *inspection) hasFocus(node *atspi.Node) bool {
 func (in *inspection) focusUnder(root *atspi.Node) *atspi.Node {
 	var found *atspi.Node
 	in.Walk(root, maxSearched, func(node *atspi.Node) bool {
-		if in.hasFocus(node) && !menuItemRoles[node.Role] && (found == nil || slices.Contains(in.Ancestors(node), found)) {
+		if found == nil && in.hasFocus(node) && !menuItemRoles[node.Role] {
 			found = node
-			return true
 		}
-		return found == nil && onScreen(node) && node.Role != "menu bar" && !tableRoles[node.Role]
+		return found == nil && onScreen(node) && node.Role != "menu bar" && node.Role != "menu"
 	})
-	if found != nil {
-		in.bus.NoteFocus(found.Ref)
+	if found == nil {
+		return nil
 	}
-	return found
+	in.bus.NoteFocus(found.Ref)
+	return in.deepestFocus(found)
+}
+
+// deepestFocus looks inside a wrapper or document, which claims the focus of what it holds.
+func (in *inspection) deepestFocus(node *atspi.Node) *atspi.Node {
+	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "document text") {
+		return cmp.Or(in.focusUnder(node), node)
+	}
+	return node
+}
+
+// inTop reports whether a node is in the window. LibreOffice's own widgets
+// lead up to a root pane that has the window's title, and no further.
+func (in *inspection) inTop(node *atspi.Node) bool {
+	ancestors := in.Ancestors(node)
+	if slices.Contains(ancestors, in.top) {
+		return true
+	}
+	last := len(ancestors) - 1
+	return last >= 0 && ancestors[last].Role == "root pane" && ancestors[last].Name == in.top.Name
 }
 
 // onScreen reports whether a search should enter a node. A notebook that hides its tabs still shows a page.
 func onScreen(node *atspi.Node) bool {
-	if node.Role == "page tab" {
-		return node.Is(atspi.Selected)
-	}
-	return node.Is(atspi.Showing)
+	return node.Is(atspi.Showing) || node.Role == "page tab"
 }
 
 // currentIn steps from a focused table or list to its current row.
@@ -185,7 +207,7 @@ func (in *inspection) currentIn(focus *atspi.Node) *atspi.Node {
 
 // selectedRow returns the first named cell of a table's or list's selection.
 func (in *inspection) selectedRow(container *atspi.Node) *atspi.Node {
-	if !in.Has(container, "Selection") {
+	if container.ChildCount > maxCells || !in.Has(container, "Selection") {
 		return nil
 	}
 	var unnamed *atspi.Node
@@ -244,9 +266,13 @@ func (in *inspection) readMenuFocus(reading *action.Reading, innermost *atspi.No
 	var items []*atspi.Node
 	var selected *atspi.Node
 	for index, menu := 0, innermost; menu != nil; {
-		own := showing(in.Children(menu))
+		own := in.displayed(in.Children(menu))
 		items = append(items, own...)
-		selected = first(append(having(own, atspi.Selected), having(own, atspi.Focused)...))
+		if _, old := in.toolkit.(gtk2); old { // its items' states lag behind
+			selected = in.Node(in.Call(menu.Ref, "Selection.GetSelectedChild", int32(0)).Ref())
+		} else {
+			selected = first(append(having(own, atspi.Selected), having(own, atspi.Focused)...))
+		}
 		if index++; selected != nil || index == len(in.popups) {
 			break
 		}

@@ -48,7 +48,9 @@ type inspection struct {
 	top *atspi.Node
 
 	dialogs map[atspi.Ref]*dialog
-	failure error
+	// wrappers counts steps into focused containers, which a circular tree would make endless.
+	wrappers int
+	failure  error
 	// known holds the X facts, for an answer that cannot wait for the rest.
 	known *atomic.Pointer[action.Target]
 }
@@ -167,6 +169,7 @@ func (in *inspection) read() action.Reading {
 // restart drops all that was read from the tree, and any error in reading it.
 func (in *inspection) restart() {
 	clear(in.dialogs)
+	in.wrappers = 0
 	if in.bus != nil {
 		in.Reader = in.bus.Reader(in.ctx)
 	}

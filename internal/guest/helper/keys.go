@@ -112,8 +112,7 @@ func (in *inspection) buttonsBeside(field *atspi.Node) []*atspi.Node {
 // boundTo returns the controls of the window that have the key as their accelerator or mnemonic.
 func (in *inspection) boundTo(key action.Keystroke, focus *atspi.Node) []*atspi.Node {
 	// Qt and LibreOffice take a dialog's mnemonics without Alt when no field has the focus.
-	_, needsAlt := in.toolkit.(gtk3)
-	bare := !needsAlt && key.Printable() && in.dialogOf(focus) != nil
+	bare := !exactMnemonics(in.toolkit) && key.Printable() && in.dialogOf(focus) != nil
 	var accelerated, underlined []atspi.Ref
 	for _, bound := range in.bindings() {
 		if slices.Contains(bound.accelerators, key) {
@@ -149,7 +148,7 @@ func (in *inspection) menuActivates(items []*atspi.Node, selected *atspi.Node) [
 			initials = append(initials, item)
 		}
 	}
-	if _, mnemonicsOnly := in.toolkit.(gtk3); len(pressed) == 0 && !mnemonicsOnly {
+	if len(pressed) == 0 && !exactMnemonics(in.toolkit) {
 		return head(initials, maxOthers)
 	}
 	return pressed

@@ -67,7 +67,7 @@ func (generic) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 			hits = append(hits, control)
 		}
 	}
-	if in.window.Kind == x11.Popup && hits[0] == root {
+	if in.window.Kind == x11.Popup && hits[0] == root || hits[0].Role == "page tab list" && !in.inert(hits[0]) {
 		return nil
 	}
 	return hits
@@ -118,7 +118,7 @@ func (in *inspection) childrenAt(node *atspi.Node) []*atspi.Node {
 	if child := in.Node(in.ChildAt(node.Ref, in.at())); child != nil && (child.Is(atspi.Showing) || !node.Listable()) {
 		return []*atspi.Node{child}
 	}
-	if node.ChildCount <= maxCompared && !tableRoles[role] {
+	if (node.ChildCount <= maxCompared || role == "list") && !tableRoles[role] {
 		return in.containing(in.Children(node))
 	}
 	return nil
@@ -126,8 +126,7 @@ func (in *inspection) childrenAt(node *atspi.Node) []*atspi.Node {
 
 // containing returns the showing nodes at the point, topmost first.
 func (in *inspection) containing(nodes []*atspi.Node) []*atspi.Node {
-	nodes = showing(nodes)
-	in.Measure(nodes...)
+	nodes = in.displayed(nodes)
 	nodes = filter(nodes, func(node *atspi.Node) bool { return in.at().In(in.Extents(node)) })
 	slices.Reverse(nodes)
 	if popovers := having(nodes, atspi.Modal); len(popovers) > 0 {
@@ -136,10 +135,20 @@ func (in *inspection) containing(nodes []*atspi.Node) []*atspi.Node {
 	return nodes
 }
 
+// displayed returns the nodes that are on the screen, measured.
+func (in *inspection) displayed(nodes []*atspi.Node) []*atspi.Node {
+	// GTK 2 never marks a menu's items as showing, but gives them a place only while they are.
+	if _, old := in.toolkit.(gtk2); !old || in.window.Kind != x11.Popup {
+		nodes = showing(nodes)
+	}
+	in.Measure(nodes...)
+	return filter(nodes, func(node *atspi.Node) bool { return !in.Extents(node).Empty() })
+}
+
 // pageAt looks into a notebook. A tab's extents are those of its label, and its child is the page.
 func (in *inspection) pageAt(notebook *atspi.Node) []*atspi.Node {
 	children := in.Children(notebook)
-	if pages := in.containing(in.Children(having(children, atspi.Selected)...)); len(pages) > 0 {
+	if pages := in.containing(in.pagesOf(notebook)); len(pages) > 0 {
 		return pages
 	}
 	if hits := in.containing(children); len(hits) > 0 {
@@ -153,6 +162,15 @@ func (in *inspection) pageAt(notebook *atspi.Node) []*atspi.Node {
 		}
 	}
 	return nearest
+}
+
+// pagesOf returns the page that a notebook shows. GTK 2 does not say which tab is selected.
+func (in *inspection) pagesOf(notebook *atspi.Node) []*atspi.Node {
+	tabs := in.Children(notebook)
+	if selected := having(tabs, atspi.Selected); len(selected) > 0 {
+		tabs = selected
+	}
+	return showing(in.Children(tabs...))
 }
 
 func gapTo(box image.Rectangle, at image.Point) int {
@@ -203,6 +221,9 @@ func (in *inspection) inert(node *atspi.Node) bool {
 	}
 	if (node.Role == "panel" || node.Role == "filler") && node.ChildCount == 0 && node.Is(atspi.Focusable) {
 		return false // it takes keys, so it is a control that draws itself
+	}
+	if node.Role == "page tab list" && in.Extents(node).Dy() > 2*tabSlack && len(in.pagesOf(node)) == 0 {
+		return false // it has room for a page, but lists none
 	}
 	return backgroundRoles[node.Role]
 }

@@ -75,7 +75,7 @@ func (in *inspection) menuInside(top *atspi.Node) *atspi.Node {
 
 // isPopupMenu reports whether a node is the menu or list in the popup window.
 func (in *inspection) isPopupMenu(node *atspi.Node) bool {
-	if !node.Is(atspi.Showing) || !menuRoles[node.Role] && node.Role != "list" && node.Role != "list box" {
+	if node == nil || !menuRoles[node.Role] && node.Role != "list" && node.Role != "list box" || len(in.displayed([]*atspi.Node{node})) == 0 {
 		return false
 	}
 	if in.fillsPopup(in.Extents(node)) {
@@ -85,8 +85,7 @@ func (in *inspection) isPopupMenu(node *atspi.Node) bool {
 		return false
 	}
 	// In GTK the item that opens a menu stands for it, so only the items tell where it is.
-	items, bounds := showing(in.Children(node)), in.window.Bounds
-	in.Measure(items...)
+	items, bounds := in.displayed(in.Children(node)), in.window.Bounds
 	var covered image.Rectangle
 	for _, item := range items {
 		covered = covered.Union(in.Extents(item))

@@ -42,7 +42,12 @@ func toolkitOf(p program, name string) toolkit {
 	if web := browserOf(p, name); web != nil {
 		return web
 	}
-	if strings.HasPrefix(name, "gtk 3") {
+	switch {
+	case p.name == "libreoffice":
+		return office{}
+	case strings.HasPrefix(name, "gail"):
+		return gtk2{}
+	case strings.HasPrefix(name, "gtk 3"):
 		return gtk3{}
 	}
 	return generic{}

@@ -61,7 +61,7 @@ func (in *inspection) openTree() bool {
 }
 
 func (in *inspection) use(app atspi.App) {
-	in.app, in.Origin = app, image.Point{}
+	in.app, in.Origin, in.Shift = app, image.Point{}, nil
 	in.toolkit = toolkitOf(in.program, strings.ToLower(in.Toolkit(app)))
 }
 

@@ -19,8 +19,10 @@ func (r *Reader) Has(node *Node, iface string) bool {
 
 // Attributes returns a node's object attributes.
 func (r *Reader) Attributes(node *Node) map[string]string {
-	attributes, _ := r.Call(node.Ref, "Accessible.GetAttributes").first().(map[string]string)
-	return attributes
+	if node.attributes == nil {
+		node.attributes, _ = r.Call(node.Ref, "Accessible.GetAttributes").first().(map[string]string)
+	}
+	return node.attributes
 }
 
 // Related returns the nodes that stand in a relation to a node.
@@ -83,7 +85,7 @@ func (r *Reader) LinkAt(node *Node, at image.Point) (Link, bool) {
 	if !r.Has(node, "Hypertext") || r.Call(node.Ref, "Hypertext.GetNLinks").Int() == 0 {
 		return Link{}, false
 	}
-	at = at.Sub(r.Origin)
+	at = at.Sub(r.originOf(node.Ref))
 	offset := r.Call(node.Ref, "Text.GetOffsetAtPoint", int32(at.X), int32(at.Y), uint32(0)).Int()
 	if offset < 0 {
 		return Link{}, false

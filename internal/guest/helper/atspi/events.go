@@ -19,6 +19,9 @@ type peer struct {
 	toolkit  string
 	roles    map[dbus.ObjectPath]string
 	noGetAll bool
+	parents  map[dbus.ObjectPath]Ref
+	direct   *direct
+	dialled  bool
 	activity Activity
 	watches  []*Watch
 }
@@ -37,14 +40,14 @@ type Activity struct {
 func (b *Bus) peer(name string) *peer {
 	p := b.peers[name]
 	if p == nil {
-		p = &peer{roles: map[dbus.ObjectPath]string{}}
+		p = &peer{roles: map[dbus.ObjectPath]string{}, parents: map[dbus.ObjectPath]Ref{}}
 		b.peers[name] = p
 	}
 	return p
 }
 
 // Activity returns what an application has reported. It covers every event
-// sent before the application's latest reply.
+// sent before the latest answer to Reader.TopLevels, which takes the same road.
 func (b *Bus) Activity(app App) Activity {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -3,6 +3,7 @@ package atspi
 import (
 	"image"
 	"slices"
+	"strings"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -31,6 +32,7 @@ type Node struct {
 	children    []Ref
 	hasChildren bool
 	interfaces  []string
+	attributes  map[string]string
 }
 
 // Is reports whether the node has all the states.
@@ -49,9 +51,10 @@ func (r *Reader) Nodes(refs []Ref) []*Node {
 	nodes := make([]*Node, 0, len(refs))
 	for part := range slices.Chunk(refs, batch) {
 		var finishes []func()
-		for _, ref := range part {
-			if _, read := r.nodes[ref]; !read && !ref.None() {
-				finishes = append(finishes, r.startNode(ref))
+		roles := r.rolesFirst(part)
+		for index, ref := range part {
+			if _, read := r.nodes[ref]; !read && !ref.None() && roles[index] != "tool tip" {
+				finishes = append(finishes, r.startNode(ref, roles[index]))
 			}
 		}
 		for _, finish := range finishes {
@@ -68,11 +71,36 @@ func (r *Reader) Nodes(refs []Ref) []*Node {
 
 var accessibleProperties = [...]string{"Name", "Description", "Parent", "ChildCount"}
 
-func (r *Reader) startNode(ref Ref) (finish func()) {
+// rolesFirst returns the roles that are known before objects are read. In GTK 2
+// it asks for them, since asking a tooltip its name makes GIMP open an error dialog.
+func (r *Reader) rolesFirst(refs []Ref) []string {
+	roles, calls := make([]string, len(refs)), make([]Pending, len(refs))
+	for index, ref := range refs {
+		if _, read := r.nodes[ref]; read || ref.None() {
+			continue
+		}
+		r.bus.mu.Lock()
+		p := r.bus.peer(ref.Bus)
+		roles[index] = p.roles[ref.Path]
+		ask := roles[index] == "" && strings.HasPrefix(p.toolkit, "GAIL")
+		r.bus.mu.Unlock()
+		if ask {
+			calls[index] = r.Call(ref, "Accessible.GetRole")
+		}
+	}
+	for index, call := range calls {
+		if call.call != nil {
+			roles[index] = roleName(uint32(call.Int()))
+		}
+	}
+	return roles
+}
+
+func (r *Reader) startNode(ref Ref, role string) (finish func()) {
 	r.nodes[ref] = nil
 	r.bus.mu.Lock()
 	p := r.bus.peer(ref.Bus)
-	role, oneByOne := p.roles[ref.Path], p.noGetAll
+	oneByOne := p.noGetAll
 	r.bus.mu.Unlock()
 
 	var roleCall, all Pending
@@ -121,9 +149,11 @@ func (r *Reader) startNode(ref Ref) (finish func()) {
 		r.bus.mu.Lock()
 		defer r.bus.mu.Unlock()
 		p.noGetAll = len(table) == 0
-		if len(p.roles) >= maxRemembered {
+		if len(p.parents) >= maxRemembered {
 			clear(p.roles)
+			clear(p.parents)
 		}
+		p.parents[ref.Path] = node.Parent
 		if lastingRoles[node.Role] {
 			p.roles[ref.Path] = node.Role
 		}
@@ -140,8 +170,14 @@ var lastingRoles = map[string]bool{
 
 // Ancestors returns a node's ancestors, nearest first, without the application.
 func (r *Reader) Ancestors(node *Node) []*Node {
+	if node == nil {
+		return nil
+	}
+	if _, read := r.nodes[node.Parent]; !read {
+		r.Nodes(r.bus.formerAncestors(node.Parent))
+	}
 	var ancestors []*Node
-	for node != nil && len(ancestors) < MaxDepth && node.Parent.Path != rootPath {
+	for len(ancestors) < MaxDepth && node.Parent.Path != rootPath {
 		if node = r.Node(node.Parent); node == nil || node.Role == "application" || slices.Contains(ancestors, node) {
 			break
 		}
@@ -150,9 +186,24 @@ func (r *Reader) Ancestors(node *Node) []*Node {
 	return ancestors
 }
 
-// Listable reports whether a node's children can safely be listed.
+// formerAncestors returns an object and its ancestors when last read. They are
+// nearly always the same, so reading them together saves a round trip each.
+func (b *Bus) formerAncestors(ref Ref) []Ref {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var refs []Ref
+	for len(refs) < MaxDepth && !ref.None() && ref.Path != rootPath && b.peers[ref.Bus] != nil {
+		refs = append(refs, ref)
+		ref = b.peers[ref.Bus].parents[ref.Path]
+	}
+	return refs
+}
+
+// Listable reports whether a node's children can safely be listed. One that
+// manages its descendants makes them on demand, which is cheap only for the
+// paragraphs on the screen and for short lists.
 func (n *Node) Listable() bool {
-	return n.ChildCount > 0 && n.ChildCount <= MaxChildren && !n.Is(ManagesDescendants)
+	return n.ChildCount > 0 && n.ChildCount <= MaxChildren && (!n.Is(ManagesDescendants) || n.Role == "document text" || n.Role == "list")
 }
 
 // Children reads the children of some nodes, less those that are not Listable.
@@ -226,11 +277,23 @@ func (r *Reader) Extents(node *Node) image.Rectangle {
 	if node == nil {
 		return image.Rectangle{}
 	}
-	r.Measure(node)
-	if node.extents.Empty() {
+	if r.Reported(node).Empty() {
 		return image.Rectangle{}
 	}
-	return node.extents.Add(r.Origin)
+	return node.extents.Add(r.originOf(node.Ref))
+}
+
+// Reported returns a node's extents as its toolkit gives them, uncorrected.
+func (r *Reader) Reported(node *Node) image.Rectangle {
+	r.Measure(node)
+	return *node.extents
+}
+
+func (r *Reader) originOf(ref Ref) image.Point {
+	if r.Shift == nil {
+		return r.Origin
+	}
+	return r.Origin.Add(r.Shift(ref))
 }
 
 // Measure reads the extents of several nodes in one round trip.
@@ -265,7 +328,7 @@ func (p Pending) rectangle() image.Rectangle {
 
 // ChildAt asks the toolkit which descendant of an object is at a point.
 func (r *Reader) ChildAt(parent Ref, at image.Point) Ref {
-	at = at.Sub(r.Origin)
+	at = at.Sub(r.originOf(parent))
 	child := r.Call(parent, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), uint32(0)).Ref()
 	if child == parent {
 		return Ref{}

@@ -19,6 +19,8 @@ var ErrLeft = errors.New("the application left the accessibility bus")
 type Reader struct {
 	// Origin is added to every position, for toolkits that know only positions in their window.
 	Origin image.Point
+	// Shift, if set, gives a further correction for one object.
+	Shift func(Ref) image.Point
 
 	bus   *Bus
 	ctx   context.Context
@@ -42,6 +44,7 @@ func (r *Reader) Forget() { clear(r.nodes) }
 type Pending struct {
 	reader *Reader
 	call   *dbus.Call
+	direct *direct
 }
 
 // Call starts a method, named without its prefix: "Text.GetText".
@@ -58,7 +61,14 @@ func (r *Reader) start(ref Ref, method string, args ...any) Pending {
 	if r.err != nil || ref.None() {
 		return Pending{}
 	}
-	return Pending{r, r.bus.conn.Object(ref.Bus, ref.Path).GoWithContext(r.ctx, method, dbus.FlagNoAutoStart, nil, args...)}
+	pending, conn := Pending{reader: r}, r.bus.conn
+	if ref.Path != rootPath {
+		if pending.direct = r.bus.directTo(ref.Bus); pending.direct != nil {
+			conn = pending.direct.conn
+		}
+	}
+	pending.call = conn.Object(ref.Bus, ref.Path).GoWithContext(r.ctx, method, dbus.FlagNoAutoStart, nil, args...)
+	return pending
 }
 
 // Store waits for the answer and reports whether it fitted. Call it once.
@@ -70,6 +80,9 @@ func (p Pending) Store(into ...any) bool {
 func (p Pending) wait() []any {
 	if p.call == nil {
 		return nil
+	}
+	if p.direct != nil {
+		p.direct.flush()
 	}
 	<-p.call.Done
 	err := p.call.Err
@@ -84,6 +97,8 @@ func (p Pending) wait() []any {
 		default:
 			return nil
 		}
+	} else if p.reader.ctx.Err() == nil {
+		err = ErrLeft
 	}
 	if p.reader.err == nil {
 		p.reader.err = err

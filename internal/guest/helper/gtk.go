@@ -5,6 +5,9 @@ import (
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 )
 
+// gtk2 reads GTK 2, through its GAIL module.
+type gtk2 struct{ generic }
+
 // gtk3 reads GTK 3, which moves the focus before it reads its next event, and
 // draws popovers inside the window.
 type gtk3 struct{ generic }
@@ -13,6 +16,16 @@ func (g gtk3) settle(in *inspection, after action.Earlier) {
 	if !movesFocus(after) {
 		g.generic.settle(in, after)
 	}
+}
+
+// exactMnemonics reports whether a letter presses only what underlines it: in
+// a menu, or with Alt. Other toolkits also go by initials, and need no Alt in a dialog.
+func exactMnemonics(t toolkit) bool {
+	switch t.(type) {
+	case gtk2, gtk3:
+		return true
+	}
+	return false
 }
 
 // popovers returns the open popovers that take the input.

@@ -246,22 +246,30 @@ func BenchmarkMemory(b *testing.B) {
 		return float64(stats.HeapAlloc)
 	}
 	wire := append(serverGreeting(fullHD.Max), update(grey(fullHD, 1))...)
+	var open []*framebuffer.View
+	takeView := func(screen *framebuffer.Screen) (*framebuffer.Frame, []image.Rectangle) {
+		open = append(open, screen.NewView())
+		return open[len(open)-1].Update(fullHD, false)
+	}
 	for b.Loop() {
-		source := saying(wire)
-		heap() // empties the pools, with the collection below
+		for range 8 { // uses up the idle buffers, which would go uncounted
+			takeView(scribbledScreen(fullHD.Max, seeded(1)))
+		}
 		before, screen := heap(), framebuffer.NewScreen()
-		client, err := Connect(source, ClientConfig{}, screen)
+		client, err := Connect(saying(wire), ClientConfig{}, screen)
 		check(b, err)
 		server, _ := acceptScript(b, fullHD.Max, setEncodings(encodingZRLE))
 		_, _ = readAll(server)
-		view := screen.NewView()
-		check(b, server.WriteUpdate(view.Update(fullHD, false)))
+		check(b, server.WriteUpdate(takeView(screen)))
 		client.decoder.painter.Paint(fullHD)
 		used := heap() - before
 		b.ReportMetric(used/1e6, "MB")
 		b.ReportMetric(used/float64(4*fullHD.Dx()*fullHD.Dy()), "ratio")
 		runtime.KeepAlive(server)
-		view.Close()
 		client.Close()
+		for _, view := range open {
+			view.Close()
+		}
+		open = nil
 	}
 }

@@ -2,108 +2,40 @@ package helper
 
 import (
 	"context"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
-	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 )
 
 const (
-	maxBindingNodes = 6000 // GIMP's menus and docks have about 2500
-	maxBoundWindows = 16
-	// bindingLife bounds how long a changed shortcut goes unseen, since no event tells of it.
+	maxBindingNodes = 4000 // in one menu, or in the rest of a window
+	maxMenus        = 24   // on a window's menu bars
+	maxBindingParts = 256  // the menus of a few dozen windows
+	// bindingLife is when bindings are read again, since no event tells of a changed shortcut.
 	bindingLife = time.Minute
 )
 
-// binding is the keys of one control.
-type binding struct {
-	ref          atspi.Ref
-	role         string
-	mnemonic     rune
-	accelerators []action.Keystroke
-}
-
-func (b binding) underlines(char rune) bool { return char != 0 && b.mnemonic == unicode.ToLower(char) }
-
-// parseBinding reads GTK's "s;<Alt>f:s;<Primary>s" (mnemonic, path,
-// accelerator), a button's "<Alt>d", or Qt's "Ctrl+S".
-func parseBinding(node *atspi.Node, text string) binding {
-	bound := binding{ref: node.Ref, role: node.Role}
-	parts := strings.Split(text, ";")
-	if len(parts) >= 3 {
-		if key, valid := parseChord(parts[0]); valid {
-			bound.mnemonic = unicode.ToLower(key.Char)
-		}
-		parts = []string{strings.Join(parts[2:], ";")}
-	}
-	for _, part := range parts {
-		key, valid := parseChord(part)
-		if !valid {
-			continue
-		}
-		if key.Modifiers == action.Alt && key.Char != 0 && bound.mnemonic == 0 {
-			bound.mnemonic = key.Char
-			if !menuItemRoles[node.Role] {
-				continue
-			}
-		}
-		bound.accelerators = append(bound.accelerators, key)
-	}
-	return bound
-}
-
-var chordModifier = regexp.MustCompile(`^(?:<(\w+)>|(\w+)\+)(.+)$`)
-
-var chordModifiers = map[string]string{
-	"primary": "ctrl", "control": "ctrl", "ctrl": "ctrl", "alt": "alt", "mod1": "alt", "shift": "shift",
-	"super": "super", "mod4": "super", "meta": "super",
-}
-
-// chordKeys maps X keysym names and Qt's names, in lower case, to those of a chord.
-var chordKeys = map[string]string{
-	"del": "Delete", "ins": "Insert", "esc": "Escape", "enter": "Return", "pgup": "Page_Up", "pgdown": "Page_Down",
-	"prior": "Page_Up", "next": "Page_Down", "iso_left_tab": "shift+Tab", "+": "plus", "add": "plus", "subtract": "-",
-	"multiply": "*", "divide": "/", "minus": "-", "equal": "=", "comma": ",", "period": ".", "slash": "/", "backslash": `\`,
-	"semicolon": ";", "colon": ":", "apostrophe": "'", "quotedbl": `"`, "grave": "`", "asciitilde": "~", "exclam": "!",
-	"at": "@", "numbersign": "#", "dollar": "$", "percent": "%", "asciicircum": "^", "ampersand": "&", "asterisk": "*",
-	"parenleft": "(", "parenright": ")", "underscore": "_", "bracketleft": "[", "bracketright": "]", "braceleft": "{",
-	"braceright": "}", "bar": "|", "less": "<", "greater": ">", "question": "?",
-}
-
-func parseChord(text string) (action.Keystroke, bool) {
-	chord := ""
-	for match := chordModifier.FindStringSubmatch(text); match != nil; match = chordModifier.FindStringSubmatch(text) {
-		modifier, known := chordModifiers[strings.ToLower(match[1]+match[2])]
-		if !known {
-			return action.Keystroke{}, false
-		}
-		chord, text = chord+modifier+"+", match[3]
-	}
-	text = strings.TrimPrefix(strings.ToLower(text), "kp_")
-	if name, found := chordKeys[text]; found {
-		text = name
-	}
-	key, err := action.ParseKeystroke(chord + text)
-	return key, err == nil
-}
-
-// bindingCache holds the bindings of each window. It says only where to look:
-// a control that matches is read afresh.
+// bindingCache says where to look for a key: a control that matches is read
+// afresh. Each menu of a menu bar is a part of its own, and the rest of the
+// window another, so that a changed tool bar costs no walk of a thousand items.
 type bindingCache struct {
-	mu      sync.Mutex
-	windows map[atspi.Ref]*windowBindings
+	mu    sync.Mutex
+	parts map[atspi.Ref]*bindingPart
 }
 
-type windowBindings struct {
+type bindingPart struct {
 	watch *atspi.Watch
 	begun time.Time
-	// ready is closed once list and err are set.
+	// successor is being read to replace a part that has aged. bindingCache.mu guards it.
+	successor *bindingPart
+
+	// ready is closed once the rest is set.
 	ready chan struct{}
 	list  []binding
+	menus []atspi.Ref
 	err   error
 }
 
@@ -112,75 +44,137 @@ func (in *inspection) bindings() []binding {
 	if in.top == nil {
 		return nil
 	}
-	entry := in.helper.bindingsOf(in.bus, in.top.Ref)
-	select {
-	case <-entry.ready:
-		in.fail(entry.err)
-		return entry.list
-	case <-in.ctx.Done():
-		in.fail(in.ctx.Err())
-		return nil
+	list, err := in.helper.windowBindings(in.ctx, in.bus, in.top.Ref)
+	in.fail(err)
+	return list
+}
+
+// warmBindings begins to read a large window's bindings when it is first seen,
+// so that its first shortcut does not wait for them.
+func (in *inspection) warmBindings() {
+	h, bus, top := in.helper, in.bus, in.top
+	if top == nil || in.dialogNode(top) != nil {
+		return
+	}
+	h.bindings.mu.Lock()
+	defer h.bindings.mu.Unlock()
+	if h.bindings.parts[top.Ref] == nil {
+		go h.windowBindings(h.ctx, bus, top.Ref) //nolint:errcheck // the query that needs them meets the error again
 	}
 }
 
-func (h *Helper) bindingsOf(bus *atspi.Bus, top atspi.Ref) *windowBindings {
+func (h *Helper) windowBindings(ctx context.Context, bus *atspi.Bus, top atspi.Ref) ([]binding, error) {
+	var list []binding
+	roots := []atspi.Ref{top}
+	for index := 0; index < len(roots); index++ {
+		part := h.bindingPart(bus, roots[index])
+		select {
+		case <-part.ready:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		if part.err != nil {
+			return nil, part.err
+		}
+		if list = append(list, part.list...); index == 0 {
+			roots = append(roots, head(part.menus, maxMenus)...)
+		}
+	}
+	return list, nil
+}
+
+func (h *Helper) bindingPart(bus *atspi.Bus, root atspi.Ref) *bindingPart {
 	cache := &h.bindings
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
-	var oldest atspi.Ref
-	for ref, entry := range cache.windows {
-		if entry.watch.Changed() || time.Since(entry.begun) > bindingLife {
-			entry.watch.Stop()
-			delete(cache.windows, ref)
-		} else if oldest.None() || entry.begun.Before(cache.windows[oldest].begun) {
-			oldest = ref
-		}
+	part := cache.parts[root]
+	if part != nil && part.successor != nil && (part.successor.done() || part.watch.Changed()) {
+		part.watch.Stop()
+		part = part.successor
 	}
-	if entry := cache.windows[top]; entry != nil {
-		return entry
+	switch {
+	case part == nil:
+		cache.makeRoom()
+		part = h.readBindings(bus, root)
+	case part.watch.Changed():
+		part.watch.Stop()
+		part = h.readBindings(bus, root)
+	case part.successor == nil && time.Since(part.begun) > bindingLife:
+		part.successor = h.readBindings(bus, root)
 	}
-	if cache.windows == nil {
-		cache.windows = map[atspi.Ref]*windowBindings{}
-	} else if len(cache.windows) == maxBoundWindows {
-		cache.windows[oldest].watch.Stop()
-		delete(cache.windows, oldest)
-	}
-	entry := &windowBindings{watch: bus.Watch(top.Bus), begun: time.Now(), ready: make(chan struct{})}
-	cache.windows[top] = entry
-	// The walk outlives the query that began it, so that a slow one is paid for once.
-	go func() {
-		defer close(entry.ready)
-		ctx, cancel := context.WithTimeout(h.ctx, longestInspection)
-		defer cancel()
-		entry.read(bus.Reader(ctx), top)
-	}()
-	return entry
+	cache.parts[root] = part
+	return part
 }
 
-func (entry *windowBindings) read(reader *atspi.Reader, top atspi.Ref) {
-	containers := []atspi.Ref{top}
+func (cache *bindingCache) makeRoom() {
+	if cache.parts == nil {
+		cache.parts = map[atspi.Ref]*bindingPart{}
+	}
+	if len(cache.parts) < maxBindingParts {
+		return
+	}
+	var oldest atspi.Ref
+	for root, part := range cache.parts {
+		if oldest.None() || part.begun.Before(cache.parts[oldest].begun) {
+			oldest = root
+		}
+	}
+	for part := cache.parts[oldest]; part != nil; part = part.successor {
+		part.watch.Stop()
+	}
+	delete(cache.parts, oldest)
+}
+
+func (part *bindingPart) done() bool {
+	select {
+	case <-part.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// readBindings begins a walk that outlives the query, so that a slow one is paid for once.
+func (h *Helper) readBindings(bus *atspi.Bus, root atspi.Ref) *bindingPart {
+	part := &bindingPart{watch: bus.Watch(root.Bus), begun: time.Now(), ready: make(chan struct{})}
+	go func() {
+		defer close(part.ready)
+		ctx, cancel := context.WithTimeout(h.ctx, longestInspection)
+		defer cancel()
+		part.read(bus.Reader(ctx), root)
+	}()
+	return part
+}
+
+func (part *bindingPart) read(reader *atspi.Reader, root atspi.Ref) {
+	containers := []atspi.Ref{root}
 	var controls []*atspi.Node
-	reader.Walk(reader.Node(top), maxBindingNodes, func(node *atspi.Node) bool {
+	reader.Walk(reader.Node(root), maxBindingNodes, func(node *atspi.Node) bool {
 		role := node.Role
 		if buttonRoles[role] || choiceRoles[role] || menuItemRoles[role] {
 			controls = append(controls, node)
 		}
-		if tableRoles[role] || role == "list" || role == "combo box" || strings.HasPrefix(role, "document") || holdsContent(node) {
+		switch {
+		case tableRoles[role], role == "list", role == "combo box", strings.HasPrefix(role, "document"), holdsContent(node):
 			return false
-		}
-		if role == "menu bar" && node.Is(atspi.Showing) && reader.Extents(node).Empty() {
-			return false // LibreOffice's slow copy of the bar that GTK draws
+		case role == "menu bar":
+			// LibreOffice keeps a slow, hidden copy of the bar that GTK draws.
+			if copied := node.Is(atspi.Showing) && reader.Reported(node).Empty(); !copied {
+				controls = slices.Concat(controls, reader.Children(node))
+				part.menus, containers = append(part.menus, reader.ChildRefs(node)...), append(containers, node.Ref)
+			}
+			return false
 		}
 		containers = append(containers, node.Ref)
 		return true
 	})
 	for index, text := range reader.KeyBindings(controls) {
 		if control := controls[index]; text != "" || control.Role == "push button" {
-			entry.list = append(entry.list, parseBinding(control, text))
+			part.list = append(part.list, parseBinding(control, text))
 		}
 	}
-	entry.watch.Narrow(containers)
-	if entry.err = reader.Err(); entry.err != nil {
-		entry.watch.Stop()
+	part.watch.Narrow(containers)
+	if part.err = reader.Err(); part.err != nil {
+		part.watch.Stop()
 	}
 }

@@ -77,6 +77,9 @@ func (in *inspection) outline(node *atspi.Node) action.Target {
 		if holdsContent(ancestor) || ancestor.Role == "frame" {
 			continue
 		}
+		if ancestor.Role == "combo box" {
+			name = in.nameOf(ancestor)
+		}
 		if name != "" || landmarkRoles[ancestor.Role] {
 			target.Within = append(target.Within, action.Ancestor{Role: ancestor.Role, Name: name})
 		}
@@ -87,7 +90,7 @@ func (in *inspection) outline(node *atspi.Node) action.Target {
 // nameOf returns a control's label: its own, another widget's, or those inside it.
 func (in *inspection) nameOf(node *atspi.Node) string {
 	name := tidy(node.Name)
-	if name != "" && fieldRoles[node.Role] && node.Role != "password text" && node.Name == in.Text(node, maxName) {
+	if name != "" && (fieldRoles[node.Role] && node.Role != "password text" && node.Name == in.Text(node, maxName) || in.fieldIn(node) != nil) {
 		name = "" // the toolkit gave the content for want of a name
 	}
 	if name != "" || backgroundRoles[node.Role] || inertRoles[node.Role] || node.Role == "paragraph" {

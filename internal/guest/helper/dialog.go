@@ -56,7 +56,8 @@ func (in *inspection) readDialog(holder *atspi.Node) *dialog {
 		case fieldRoles[role], choiceRoles[role], role == "combo box":
 			box.fields = append(box.fields, node)
 		default:
-			return !tableRoles[role] && !listRoles[role] && !menuRoles[role] && role != "menu bar" && (!buttonRoles[role] || node.Is(atspi.Expandable))
+			list := listRoles[role] && (role != "layered pane" || in.Has(node, "Selection")) // or else a stack of pages
+			return !tableRoles[role] && !list && !menuRoles[role] && role != "menu bar" && (!buttonRoles[role] || node.Is(atspi.Expandable))
 		}
 		return false
 	})

@@ -153,7 +153,7 @@ func (in *inspection) hasFocus(node *atspi.Node) bool {
 func (in *inspection) focusUnder(root *atspi.Node) *atspi.Node {
 	var found *atspi.Node
 	in.Walk(root, maxSearched, func(node *atspi.Node) bool {
-		if found == nil && in.hasFocus(node) && !menuItemRoles[node.Role] {
+		if found == nil && in.hasFocus(node) && (in.top == nil || !menuItemRoles[node.Role]) {
 			found = node
 		}
 		return found == nil && onScreen(node) && node.Role != "menu bar" && node.Role != "menu"
@@ -167,10 +167,21 @@ func (in *inspection) focusUnder(root *atspi.Node) *atspi.Node {
 
 // deepestFocus looks inside a wrapper or document, which claims the focus of what it holds.
 func (in *inspection) deepestFocus(node *atspi.Node) *atspi.Node {
+	if field := in.fieldIn(node); field != nil {
+		return field
+	}
 	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "document text") {
 		return cmp.Or(in.focusUnder(node), node)
 	}
 	return node
+}
+
+// fieldIn returns the text field of a combo box that has one.
+func (in *inspection) fieldIn(node *atspi.Node) *atspi.Node {
+	if node.Role != "combo box" {
+		return nil
+	}
+	return first(filter(showing(in.Children(node)), editable))
 }
 
 // inTop reports whether a node is in the window. LibreOffice's own widgets
@@ -260,13 +271,25 @@ func (in *inspection) readPopupFocus(reading *action.Reading) (picks []action.Ta
 	return picks, false
 }
 
+// itemsOf returns what a menu shows. GTK 4 keeps its items in nested boxes.
+func (in *inspection) itemsOf(menu *atspi.Node) []*atspi.Node {
+	var items []*atspi.Node
+	in.Walk(menu, maxDialogNodes, func(node *atspi.Node) bool {
+		if !backgroundRoles[node.Role] {
+			items = append(items, node)
+		}
+		return backgroundRoles[node.Role]
+	})
+	return in.displayed(items)
+}
+
 // readMenuFocus answers for open menus. The keys are with the innermost menu
 // that has a selected item, since one that hovering opened has none.
 func (in *inspection) readMenuFocus(reading *action.Reading, innermost *atspi.Node) {
 	var items []*atspi.Node
 	var selected *atspi.Node
 	for index, menu := 0, innermost; menu != nil; {
-		own := in.displayed(in.Children(menu))
+		own := in.itemsOf(menu)
 		items = append(items, own...)
 		if _, old := in.toolkit.(gtk2); old { // its items' states lag behind
 			selected = in.Node(in.Call(menu.Ref, "Selection.GetSelectedChild", int32(0)).Ref())

@@ -8,6 +8,8 @@ import (
 // gtk2 reads GTK 2, through its GAIL module.
 type gtk2 struct{ generic }
 
+func (gtk2) finish(in *inspection, _ *action.Reading) { in.warmBindings() }
+
 // gtk3 reads GTK 3, which moves the focus before it reads its next event, and
 // draws popovers inside the window.
 type gtk3 struct{ generic }

@@ -113,15 +113,25 @@ func (in *inspection) buttonsBeside(field *atspi.Node) []*atspi.Node {
 func (in *inspection) boundTo(key action.Keystroke, focus *atspi.Node) []*atspi.Node {
 	// Qt and LibreOffice take a dialog's mnemonics without Alt when no field has the focus.
 	bare := !exactMnemonics(in.toolkit) && key.Printable() && in.dialogOf(focus) != nil
-	var accelerated, underlined []atspi.Ref
+	var accelerated, underlined, either []atspi.Ref
 	for _, bound := range in.bindings() {
-		if slices.Contains(bound.accelerators, key) {
-			accelerated = append(accelerated, bound.ref)
-		} else if (bare || key.Modifiers&^action.Shift == action.Alt) && bound.underlines(key.Char) {
+		accelerates := slices.Contains(bound.accelerators, key)
+		if (bare || key.Modifiers&^action.Shift == action.Alt) && bound.underlines(key.Char) {
 			underlined = append(underlined, bound.ref)
+			if accelerates {
+				either = append(either, bound.ref)
+			}
+		} else if accelerates {
+			accelerated = append(accelerated, bound.ref)
 		}
 	}
-	return append(in.Nodes(accelerated), showing(in.Nodes(underlined))...)
+	// Qt writes "Alt+S" for a mnemonic and an accelerator alike. In a closed
+	// menu it is taken for an accelerator unless something in sight claims it.
+	visible := showing(in.Nodes(underlined))
+	if len(visible) == 0 {
+		visible = in.Nodes(either)
+	}
+	return append(in.Nodes(accelerated), visible...)
 }
 
 // menuActivates returns the items of an open menu that the key would or might press.
@@ -137,6 +147,9 @@ func (in *inspection) menuActivates(items []*atspi.Node, selected *atspi.Node) [
 		return nil
 	}
 	items = filter(items, func(item *atspi.Node) bool { return menuItemRoles[item.Role] })
+	if _, untold := in.toolkit.(gtk4); untold && key.Char != 0 && key.Modifiers&action.Ctrl == 0 {
+		return in.mayUnderline(items)
+	}
 	var pressed, initials []*atspi.Node
 	for index, text := range in.KeyBindings(items) {
 		item := items[index]

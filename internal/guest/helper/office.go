@@ -37,6 +37,8 @@ func (office) drift(in *inspection, node *atspi.Node) image.Point {
 	return image.Point{}
 }
 
+func (office) finish(in *inspection, _ *action.Reading) { in.warmBindings() }
+
 // inDocument reports whether a node is a document, or part of one.
 func inDocument(in *inspection, node *atspi.Node) bool {
 	return slices.ContainsFunc(append(in.Ancestors(node), node), func(holder *atspi.Node) bool { return strings.HasPrefix(holder.Role, "document") })

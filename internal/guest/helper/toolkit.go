@@ -49,6 +49,10 @@ func toolkitOf(p program, name string) toolkit {
 		return gtk2{}
 	case strings.HasPrefix(name, "gtk 3"):
 		return gtk3{}
+	case strings.HasPrefix(name, "gtk 4"):
+		return gtk4{}
+	case strings.HasPrefix(name, "qt"):
+		return qt{}
 	}
 	return generic{}
 }

@@ -86,7 +86,7 @@ func (r *Reader) LinkAt(node *Node, at image.Point) (Link, bool) {
 		return Link{}, false
 	}
 	at = at.Sub(r.originOf(node.Ref))
-	offset := r.Call(node.Ref, "Text.GetOffsetAtPoint", int32(at.X), int32(at.Y), uint32(0)).Int()
+	offset := r.Call(node.Ref, "Text.GetOffsetAtPoint", int32(at.X), int32(at.Y), r.bus.coordinates(node.Ref)).Int()
 	if offset < 0 {
 		return Link{}, false
 	}

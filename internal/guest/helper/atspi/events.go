@@ -18,7 +18,6 @@ type peer struct {
 	pid      uint32
 	toolkit  string
 	roles    map[dbus.ObjectPath]string
-	noGetAll bool
 	parents  map[dbus.ObjectPath]Ref
 	direct   *direct
 	dialled  bool

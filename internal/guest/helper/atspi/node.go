@@ -27,6 +27,8 @@ type Node struct {
 	States                  States
 	Parent                  Ref
 	ChildCount              int
+	// Class is the class of a GTK 4 widget that has no name.
+	Class string
 
 	extents     *image.Rectangle
 	children    []Ref
@@ -71,6 +73,13 @@ func (r *Reader) Nodes(refs []Ref) []*Node {
 
 var accessibleProperties = [...]string{"Name", "Description", "Parent", "ChildCount"}
 
+// takesGetAll reports whether the toolkit is one known to answer
+// Properties.GetAll. Qt 5 crashes on it.
+func (p *peer) takesGetAll() bool {
+	name, _, _ := strings.Cut(strings.ToLower(p.toolkit), " ")
+	return slices.Contains([]string{"gtk", "gail", "clutter", "chromium", "gecko"}, name)
+}
+
 // rolesFirst returns the roles that are known before objects are read. In GTK 2
 // it asks for them, since asking a tooltip its name makes GIMP open an error dialog.
 func (r *Reader) rolesFirst(refs []Ref) []string {
@@ -100,21 +109,18 @@ func (r *Reader) startNode(ref Ref, role string) (finish func()) {
 	r.nodes[ref] = nil
 	r.bus.mu.Lock()
 	p := r.bus.peer(ref.Bus)
-	oneByOne := p.noGetAll
+	oneByOne := !p.takesGetAll()
 	r.bus.mu.Unlock()
 
 	var roleCall, all Pending
 	var each [len(accessibleProperties)]Pending
-	askEach := func() {
-		for index, name := range accessibleProperties {
-			each[index] = r.Property(ref, "Accessible", name)
-		}
-	}
 	if role == "" {
 		roleCall = r.Call(ref, "Accessible.GetRole")
 	}
 	if oneByOne {
-		askEach()
+		for index, name := range accessibleProperties {
+			each[index] = r.Property(ref, "Accessible", name)
+		}
 	} else {
 		all = r.start(ref, properties+"GetAll", prefix+"Accessible")
 	}
@@ -131,11 +137,8 @@ func (r *Reader) startNode(ref Ref, role string) (finish func()) {
 		}
 		var values [len(accessibleProperties)]any
 		table, _ := all.first().(map[string]dbus.Variant)
-		if len(table) == 0 && !oneByOne { // Qt has no GetAll
-			askEach()
-		}
 		for index, name := range accessibleProperties {
-			if values[index] = table[name].Value(); len(table) == 0 {
+			if values[index] = table[name].Value(); oneByOne {
 				values[index] = each[index].first()
 			}
 		}
@@ -148,7 +151,9 @@ func (r *Reader) startNode(ref Ref, role string) (finish func()) {
 		r.nodes[ref] = node
 		r.bus.mu.Lock()
 		defer r.bus.mu.Unlock()
-		p.noGetAll = len(table) == 0
+		if p.isGTK4() {
+			node.mendGTK4()
+		}
 		if len(p.parents) >= maxRemembered {
 			clear(p.roles)
 			clear(p.parents)
@@ -302,7 +307,7 @@ func (r *Reader) Measure(nodes ...*Node) {
 		calls := make([]Pending, len(part))
 		for index, node := range part {
 			if node.extents == nil {
-				calls[index] = r.Call(node.Ref, "Component.GetExtents", uint32(0))
+				calls[index] = r.Call(node.Ref, "Component.GetExtents", r.bus.coordinates(node.Ref))
 			}
 		}
 		for index, node := range part {
@@ -329,7 +334,7 @@ func (p Pending) rectangle() image.Rectangle {
 // ChildAt asks the toolkit which descendant of an object is at a point.
 func (r *Reader) ChildAt(parent Ref, at image.Point) Ref {
 	at = at.Sub(r.originOf(parent))
-	child := r.Call(parent, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), uint32(0)).Ref()
+	child := r.Call(parent, "Component.GetAccessibleAtPoint", int32(at.X), int32(at.Y), r.bus.coordinates(parent)).Ref()
 	if child == parent {
 		return Ref{}
 	}

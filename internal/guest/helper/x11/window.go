@@ -14,6 +14,8 @@ const (
 	maxPropertyWords = 256 // a kilobyte holds any real title
 	maxFrameDepth    = 3   // window managers wrap a client in one or two windows
 	maxNesting       = 32  // toolkits nest a few windows inside their own
+
+	inputEvents = xproto.EventMaskButtonPress | xproto.EventMaskButtonRelease | xproto.EventMaskKeyPress
 )
 
 // Kind is what a window is for.
@@ -163,11 +165,18 @@ func (d *Display) read(frame ID) (Window, bool) {
 	if margins := wordsOf(shadow); len(margins) == 4 {
 		w.Shadow = image.Pt(int(margins[0]), int(margins[2]))
 	}
-	w.Kind = d.kindOf(wordsOf(types), flags.OverrideRedirect && !managed)
+	declared := wordsOf(types)
+	w.Kind = d.kindOf(declared, flags.OverrideRedirect, managed)
+	if w.Kind == Popup && len(declared) == 0 && flags.AllEventMasks&inputEvents == 0 && !w.Pings {
+		// A bare window that listens to nothing, such as tint2's tooltip.
+		if tree, err := xproto.QueryTree(d.conn, id).Reply(); err == nil && len(tree.Children) == 0 {
+			w.Kind = Overlay
+		}
+	}
 	return w, true
 }
 
-func (d *Display) kindOf(types []uint32, unmanaged bool) Kind {
+func (d *Display) kindOf(types []uint32, bypasses, managed bool) Kind {
 	kind := Normal
 	for _, atom := range types {
 		if known, found := d.kinds[xproto.Atom(atom)]; found {
@@ -176,9 +185,9 @@ func (d *Display) kindOf(types []uint32, unmanaged bool) Kind {
 		}
 	}
 	switch {
-	case unmanaged && (kind == Normal || kind == Dialog):
+	case bypasses && !managed && (kind == Normal || kind == Dialog):
 		return Popup
-	case !unmanaged && kind == Popup:
+	case managed && kind == Popup:
 		return Normal // a torn-off menu
 	}
 	return kind

@@ -1,91 +1,63 @@
-// Package policy decides whether a classified action may go ahead.
+// Package policy decides whether a classified action may go ahead. Deciding is
+// pure: it reads no clock and does no I/O. docs/policy.md describes the file.
+//
+// decide.go lists the five layers in order, and each layer has a file.
 package policy
 
 import (
-	"fmt"
-	"slices"
-	"sync"
-	"time"
-
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
+	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
 )
 
-// Policy is immutable and safe for concurrent use.
-type Policy struct{ classifier *classifier.Classifier }
+// Policy is a checked policy file with all that it extends and names. It is
+// immutable and safe for concurrent use.
+type Policy struct {
+	hash       string
+	classifier *classifier.Classifier
 
-// Request is one classified action.
-type Request struct {
-	Action  action.Action
-	Target  action.Target
-	Risk    action.Risk
-	Role    string
-	Time    time.Time
-	History *History
-	Blind   bool
-	Typed   string
+	roles map[string]role
+
+	allowedApps  []glob // nil if there is no such list
+	deniedApps   []glob
+	allowedHosts *hostList // nil if there is no such list
+	deniedHosts  hostList
+	pageTypes    map[string]action.Decision
+	shapes       map[action.Shape]action.Decision
+	exceptions   map[exception]bool
+	prohibitions []rule
+
+	requireIntent   bool
+	minDragDistance int
+	rateLimits      []rateLimitSection
+	lock            *lockSection
+
+	rules         []rule
+	testPasswords []string
+	tiers         [action.TierRestricted + 1]action.Decision
 }
 
-// History is what a desktop's agent has lately done.
-type History struct{}
-
-// Add notes a logged action.
-func (h *History) Add(action.Record) {}
-
-// Default returns the built-in policy.
-func Default() *Policy { return defaultPolicy() }
-
-var defaultPolicy = sync.OnceValue(func() *Policy {
-	built, err := classifier.New(classifier.Config{})
-	if err != nil {
-		panic(err)
-	}
-	return &Policy{built}
-})
-
-// Load returns a built-in profile. Files are not read yet.
-func Load(pathOrProfile string) (*Policy, error) {
-	if pathOrProfile != "default" {
-		return nil, fmt.Errorf("got policy %q, expected default", pathOrProfile)
-	}
-	return Default(), nil
-}
-
-// Hash identifies the policy.
-func (p *Policy) Hash() string { return "default" }
+// Hash identifies the policy's text, its profile's, and that of the word lists
+// and page tables that it names.
+func (p *Policy) Hash() string { return p.hash }
 
 // Classifier returns the classifier that the policy configures.
 func (p *Policy) Classifier() *classifier.Classifier { return p.classifier }
 
-// CheckRole reports whether the policy has the role.
+// MinDragDistance is the length in pixels under which a drag is a click.
+func (p *Policy) MinDragDistance() int { return p.minDragDistance }
+
+// CheckRole returns an error if the policy has no such role. Every policy has "default".
 func (p *Policy) CheckRole(name string) error {
-	if name != "default" {
-		return fmt.Errorf("got role %q, expected default", name)
-	}
-	return nil
+	_, err := strictyaml.Choose("role", name, p.roleNames())
+	return err
 }
 
-// MinDragDistance is the length in pixels under which a drag is a click.
-func (p *Policy) MinDragDistance() int { return 8 }
-
 // MayObserve reports whether the role may see the screen.
-func (p *Policy) MayObserve(role string) bool { return p.CheckRole(role) == nil }
+func (p *Policy) MayObserve(role string) bool { return p.role(role).granted[mayObserve] }
 
-// Decide judges a request.
-func (p *Policy) Decide(request Request) action.Verdict {
-	risk := request.Risk
-	if request.Target.App == "" && !request.Blind {
-		return action.Verdict{Layer: "blocklist", Reason: "the application is unknown"}
-	}
-	if request.Target.App == "keepassxc" {
-		return action.Verdict{Layer: "blocklist", Reason: "password managers are always off limits"}
-	}
-	if to := risk.Destination; to != nil && slices.Contains(classifier.SensitivePageTypes(), to.PageType) {
-		return action.Verdict{Layer: "prohibitions", Reason: "leads to a " + to.PageType + " page", Waivable: true}
-	}
-	decision := action.Deny
-	if risk.Resolved() {
-		decision = []action.Decision{action.Execute, action.Execute, action.Announce, action.Confirm, action.Handoff}[risk.Tier()]
-	}
-	return action.Verdict{Decision: decision, Layer: "tiers", Reason: risk.Reason, Waivable: !decision.Allows()}
+// MayPoint reports whether the role may move the pointer.
+func (p *Policy) MayPoint(role string) bool {
+	granted := p.role(role).granted
+	return granted[mayClick] || granted[mayScroll] || granted[mayDrag]
 }

@@ -4,7 +4,8 @@
 //
 // A press goes through these files: text.go and scan.go turn a label into
 // terms, clause.go finds its verb and object, meaning.go weighs the two
-// together, and press.go and dialog.go put that in its role, dialog and form.
+// together, and press.go, label.go, command.go, dialog.go and form.go put that
+// in its role, menu, dialog and form.
 package classifier
 
 import (

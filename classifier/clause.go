@@ -80,7 +80,7 @@ func (l language) headVerb(clause []term) int {
 		}
 		each := clause[at]
 		switch {
-		case each.tags.has(tagHowTo):
+		case each.tags.has(tagHowTo), each.tags.has(tagOutcome) && head < 0:
 			return -1
 		case head >= 0:
 			// "Confirm deletion" is a deletion, but "Continue to payment" only leads there.
@@ -88,6 +88,9 @@ func (l language) headVerb(clause []term) int {
 				return head
 			}
 			inner := each.anyVerb()
+			if clause[head].verb == verbProceed && each.tags.has(tagNoun) {
+				continue // "Next post"
+			}
 			if inner != noVerb && !inner.standsIn() && (inner.commits() || !tagsOf(clause).has(objectTags) || inner == verbCancel) {
 				return at
 			}
@@ -116,13 +119,18 @@ func (l language) isCommand(clause []term, at int) bool {
 	}
 	if l.verbLast {
 		return onlyPadding(after) || after[0].tags.has(tagPreposition|tagNegation) && !isIdeographicToken(word.token) ||
-			after[0].tags.has(tagNegation) || at == 0 && !word.tags.has(tagNoun) && !isIdeographicToken(word.token)
+			after[0].tags.has(tagNegation) || at == 0 && !isIdeographicToken(word.token) && (!word.tags.has(tagNoun) || tagsOf(after).has(objectTags))
 	}
 	if word.verb.commits() && len(after) == 1 && after[0].tags.has(tagAspect) && (!word.verb.removes() || isIdeographicToken(word.token) && !after[0].tags.has(objectTags)) {
 		return false
 	}
+	if len(after) > 0 && isIdeographicToken(word.token) && after[len(after)-1].tags.has(tagOutcome) && after[len(after)-1].tags.has(tagAspect) {
+		return false // 更新失败
+	}
+	if at > 0 && len(after) == 0 && before[at-1].tags.has(objectTags) && word.verb != verbDelete && !isIdeographicToken(word.token) {
+		return false // "Password reset"
+	}
 	if !word.tags.has(tagNoun) {
-		// A harmless word after a noun is a noun too: "Password help".
 		return true
 	}
 	if last := len(after) - 1; last >= 0 && after[last].tags.has(tagTopic|tagAspect) && !tagsOf(after).has(tagPreposition|tagArticle|tagCue) {

@@ -31,7 +31,7 @@ func (j *judgement) readQuestion() question {
 	text := j.dialogText()
 	result := question{tags: tagsOf(text.terms)}
 	var asked, announced, mentioned effect
-	first, unknownVerb := true, false
+	first, unknownVerb, warns := true, false, false
 	for sentence, end := range split(text.terms, endsSentence) {
 		all := tagsOf(sentence)
 		found := j.sentenceEffect(sentence, text.language)
@@ -40,16 +40,20 @@ func (j *judgement) readQuestion() question {
 			result.asks = true
 			asked = worse(asked, found)
 			unknownVerb = unknownVerb || !found.found() && all.has(tagUnknown) && !hasVerb(sentence, verbProceed)
-		case all.has(tagOutcome):
+		case all.has(tagOutcome) && !(all.has(tagFuture) && (found.operation == action.OpDelete || all.has(tagPermanent))):
 			result.reports = true
+			if all.has(tagFuture) {
+				mentioned = worse(mentioned, found)
+			}
 		case all.has(tagFuture), first && j.isHeading(sentence, text.language):
 			announced = worse(announced, found)
 		default:
 			mentioned = worse(mentioned, found)
 		}
+		warns = warns || all.has(tagPermanent) && !all.has(tagOutcome)
 		first = false
 	}
-	result.reports = result.reports && !result.asks && !announced.commits()
+	result.reports = result.reports && !result.asks && !announced.commits() && !warns
 
 	switch {
 	case text.clipped:
@@ -118,6 +122,9 @@ func (j *judgement) sentenceEffect(sentence []term, l language) effect {
 			if found.object == 0 && found.place == 0 && !found.verb.commits() {
 				found.object = l.headNoun(sentence) &^ tagMoney
 			}
+			if found.verb.removes() && found.place != 0 {
+				found.place |= tagsOf(sentence) & tagDisk // "from the list and from disk"
+			}
 			found.nounLike = false
 			meaning := j.meaning(found, inQuestion)
 			switch {
@@ -126,7 +133,8 @@ func (j *judgement) sentenceEffect(sentence []term, l language) effect {
 			case found.verb.standsIn() && !meaning.commits(), found.verb == verbDecline && word.anyVerb() != verbDecline:
 				continue
 			}
-			if word.verb == noVerb || describesNoun(clause, at, l) {
+			opensSentence := at == 0 && !l.verbLast && &clause[0] == &sentence[0] // "Removing it may…"
+			if word.verb == noVerb && !opensSentence || describesNoun(clause, at, l) {
 				mentioned = worse(mentioned, meaning)
 				continue
 			}
@@ -167,6 +175,8 @@ func (j *judgement) agreement(own verb) effect {
 	switch {
 	case found.commits():
 		return found
+	case own == verbAccept && !j.isOK && !(q.asks && q.effect.found()) && !j.app.is(editor|player):
+		return commits
 	case own == noVerb && !q.effect.found() && !j.app.is(editor) && !j.inSearchForm():
 		return confirms
 	case !own.standsIn() && own != verbAccept, found.found():
@@ -175,8 +185,6 @@ func (j *judgement) agreement(own verb) effect {
 		return confirms
 	case own == verbProceed && !j.target.Is(action.FromPixels), j.app.is(editor | player), j.inSearchForm():
 		return edits
-	case own == verbAccept && !j.target.Is(inDialog) && j.target.Context == "" && !j.isOK:
-		return commits
 	case j.target.Is(action.Submits):
 		return submits
 	case j.target.Context == "" && (j.target.Is(action.FromPixels) || !j.isOK && own == verbAffirm):
@@ -185,113 +193,16 @@ func (j *judgement) agreement(own verb) effect {
 	return edits
 }
 
-// settingEffect is what the titles and fields round a button say it does:
-// "Save" under "Change Password" changes a password.
-func (j *judgement) settingEffect(own verb) effect {
-	found := j.fieldsEffect(own)
-	for _, title := range j.titles() {
-		text := j.words.scan(title)
-		commands := text.commands()
-		for _, each := range commands {
-			if each.verb == verbEdit {
-				each.verb = verbChange // "Edit user" is harmless until it is saved
-			}
-			if own == verbProceed && each.all.has(tagMoney) || each.bare && each.nounLike {
-				continue // the next step of a checkout
-			}
-			found = worse(found, j.meaning(each, onButton))
-		}
-		if len(commands) == 0 && own != verbProceed {
-			subject := text.language.headNoun(text.terms) &^ (tagSoftware | tagMachine | tagPublic)
-			if meaning := altering(j.sensitive(subject)); meaning.found() {
-				found = worse(found, meaning)
-			}
-		}
-	}
-	return found
-}
-
-// titles are the names of the dialog or form. The title of a main window is
-// left out where it names a document, which is data.
-func (j *judgement) titles() []string {
-	var titles []string
-	if form := j.target.Form; form != nil && form.Name != "" {
-		titles = append(titles, form.Name)
-	}
+// asksAboutCookies reports whether the control is in a cookie notice, where
+// "Accept" and "Reject" bind nobody.
+func (j *judgement) asksAboutCookies() bool {
+	text := j.dialogText()
+	about := tagsOf(text.terms)
 	for _, ancestor := range j.target.Within {
-		if ancestor.Name != "" && slices.Contains([]string{"dialog", "alert", "form"}, ancestor.Role) {
-			titles = append(titles, ancestor.Name)
-		}
+		about |= tagsOf(j.words.scan(ancestor.Name).terms)
 	}
-	title := j.target.Window
-	for _, separator := range []string{" - ", " — ", " – ", " | ", " · "} {
-		title, _, _ = strings.Cut(title, separator)
-	}
-	namesDocument := j.app.is(editor|fileManager|player|mail) && j.target.States != nil
-	if title != "" && (j.target.Is(inDialog) && !j.target.Is(action.InPage) || !namesDocument && !j.target.Is(action.InPage) || j.target.Is(action.Submits)) {
-		titles = append(titles, title)
-	}
-	return titles
-}
-
-// fieldsEffect is what submitting the form's fields, on this page, amounts to.
-func (j *judgement) fieldsEffect(own verb) effect {
-	if j.inSearchForm() {
-		return effect{}
-	}
-	var found effect
-	if j.page != nil && own != verbProceed && j.target.Is(action.Submits) {
-		found = submissionsByPageType[j.page.PageType]
-	}
-	for _, field := range j.fields() {
-		if field.Secret {
-			return givesCredentials
-		}
-		if field.Value == "" {
-			continue
-		}
-		if class := tagsOf(j.words.scan(field.Name + ", " + field.Value).terms); class.has(tagRule) {
-			found = worse(found, setsRule)
-		} else if own != verbProceed && !j.app.is(editor) {
-			found = worse(found, altering(tagsOf(j.words.scan(field.Name).terms)&(tagMoney|tagMedical)))
-		}
-	}
-	return found
-}
-
-var submissionsByPageType = map[string]effect{
-	pageLogin: givesCredentials, pageSignup: altersAccount, pagePasswordReset: altersCredentials, pageCheckout: pays,
-	pageUpload: uploads, pagePostCreate: publishes, pageComment: publishes, pageSubscribe: submits,
-	pageAccountSettings: altersAccount, pageAdmin: commits,
-}
-
-// maxFields bounds the work spent on one form; a long checkout has about 30.
-const maxFields = 100
-
-func (j *judgement) fields() []action.Field {
-	if j.target.Form == nil {
-		return nil
-	}
-	return j.target.Form.Fields[:min(len(j.target.Form.Fields), maxFields)]
-}
-
-// inSearchForm reports whether the control's form only searches or filters.
-func (j *judgement) inSearchForm() bool {
-	fields := j.fields()
-	if slices.ContainsFunc(fields, func(field action.Field) bool { return field.Secret }) {
-		return false
-	}
-	if slices.ContainsFunc(j.target.Within, func(a action.Ancestor) bool { return a.Role == "search" }) {
-		return true
-	}
-	// One search box does not make a search of a long form.
-	const maxSearchFields = 3
-	return j.target.Form != nil && j.namesSearch(j.target.Form.Name) ||
-		len(fields) > 0 && len(fields) <= maxSearchFields && j.namesSearch(fields[0].Name)
-}
-
-func (j *judgement) namesSearch(name string) bool {
-	return name == "q" || tagsOf(j.words.scan(name).terms).has(tagSearch)
+	return about.has(tagCookie) && !about.has(tagMoney|tagCurrency|tagPermanent|tagSecret|tagMedical) &&
+		!slices.ContainsFunc(text.terms, func(t term) bool { return t.anyVerb().removes() })
 }
 
 // maxAnswers is the most buttons that a question offers. A dialog with more
@@ -301,7 +212,7 @@ const maxAnswers = 4
 // confirmsForm reports whether the control is what carries out a dialog or form.
 func (j *judgement) confirmsForm() bool {
 	t := j.target
-	if t.Is(action.Submits) || t.Is(action.Default) && t.Is(inDialog) {
+	if t.Is(action.Submits) || t.Is(action.Default) && t.Is(action.InDialog) {
 		return true
 	}
 	if t.Context == "" || len(t.Buttons) > maxAnswers {

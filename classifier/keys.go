@@ -205,13 +205,13 @@ func (j *judgement) enter(key action.Keystroke) effect {
 		return unresolved("the chord " + key.String() + " is not known in this application")
 	case t.Is(action.Opaque):
 		return j.enterUnseen()
-	case t.Is(action.Editable) && t.Is(inDialog):
+	case t.Is(action.Editable) && t.Is(action.InDialog):
 		// With no default button found, the dialog may still take Return as its answer.
 		j.isOK = true
 		return worse(edits, worse(j.readQuestion().effect, j.settingEffect(verbAffirm)))
 	case t.Is(action.Editable):
 		return reversible("enters the text")
-	case j.role == roleContainer, j.role == roleSurface && !t.Is(inDialog), j.role == roleText && !t.Is(action.Scripted):
+	case j.role == roleContainer, j.role == roleSurface && !t.Is(action.InDialog), j.role == roleText && !t.Is(action.Scripted):
 		return harmless("opens what is selected")
 	}
 	return j.press()
@@ -231,7 +231,7 @@ func (j *judgement) enterUnseen() effect {
 			found = worse(found, read)
 		}
 	}
-	if !found.found() && j.app.is(editor|player|fileManager) && !t.Is(inDialog) {
+	if !found.found() && j.app.is(editor|player|fileManager) && !t.Is(action.InDialog) {
 		return worse(edits, j.settingEffect(verbAffirm))
 	}
 	if !found.found() {

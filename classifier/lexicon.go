@@ -20,6 +20,10 @@ const (
 	// affixBytes is the shortest stem or ending, and the length of its index key.
 	// A shorter one would match unrelated words.
 	affixBytes = 4
+	// english is the index of the first language.
+	english = 0
+	// builtInWords is about how many first words the embedded lists have.
+	builtInWords = 6000
 )
 
 type language struct {
@@ -45,16 +49,18 @@ type lexicon struct {
 	scripts    []*unicode.RangeTable
 }
 
-var builtInLexicon = sync.OnceValue(func() *lexicon {
+var builtInLexicon = sync.OnceValue(loadLexicon)
+
+func loadLexicon() *lexicon {
 	l := &lexicon{
-		exact: map[string][]phrase{}, stems: map[string][]phrase{}, endings: map[string][]phrase{},
+		exact: make(map[string][]phrase, builtInWords), stems: map[string][]phrase{}, endings: map[string][]phrase{},
 		lookalikes: map[string]string{}, scripts: []*unicode.RangeTable{unicode.Latin, unicode.Common},
 	}
 	for _, name := range builtInLanguages {
 		mustLoad(l.read(embeddedFile("words/" + name + ".txt")))
 	}
 	return l
-})
+}
 
 // extended returns the lexicon with users' lists added, and leaves l as it is.
 func (l *lexicon) extended(files []File) (*lexicon, error) {
@@ -74,16 +80,17 @@ func (l *lexicon) extended(files []File) (*lexicon, error) {
 }
 
 func (l *lexicon) read(file File) error {
-	languageIndex := 0
-	return readList(file, func(heading []string, line string) error {
+	var header listHeader
+	var conjugated []phrase
+	err := readList(file, func(heading []string, line string) error {
 		if heading == nil {
-			return l.applySetting(line, &languageIndex)
+			return l.applySetting(line, &header)
 		}
 		meaning, err := senseOf(heading)
 		if err != nil {
 			return err
 		}
-		for entry := range strings.FieldsFuncSeq(line, func(char rune) bool { return strings.ContainsRune(",;，、\t", char) }) {
+		for entry := range strings.FieldsFuncSeq(line, func(char rune) bool { return char == ',' || char == ';' || char == '，' || char == '、' }) {
 			if entry = strings.TrimSpace(entry); entry == "" {
 				continue
 			}
@@ -91,13 +98,49 @@ func (l *lexicon) read(file File) error {
 			if err != nil {
 				return err
 			}
-			l.add(phrase{words: words, language: languageIndex, sense: meaning})
+			listed := phrase{words: words, language: header.language, sense: meaning}
+			l.add(listed)
+			conjugated = header.appendImperatives(conjugated, listed)
 		}
 		return nil
 	})
+	// A made-up form gives way to a listed word: "compra" is a purchase.
+	for _, form := range conjugated {
+		if !slices.ContainsFunc(l.exact[form.words[0]], func(other phrase) bool {
+			return len(other.words) == 1 && (other.language == form.language || other.language == english)
+		}) {
+			l.add(form)
+		}
+	}
+	return err
 }
 
-func (l *lexicon) applySetting(line string, languageIndex *int) error {
+// listHeader holds the settings at the top of a word list.
+type listHeader struct {
+	language int
+	// imperatives are pairs of endings: "ar>e" makes "pague" of "pagar".
+	imperatives []string
+}
+
+// appendImperatives conjugates a verb that may commit. The forms are marked as
+// nouns, since many of them are that too.
+func (h listHeader) appendImperatives(forms []phrase, infinitive phrase) []phrase {
+	if infinitive.verb < verbAffirm || len(infinitive.words) > 1 {
+		return forms
+	}
+	for _, rule := range h.imperatives {
+		ending, replacement, _ := strings.Cut(rule, ">")
+		if stem, found := strings.CutSuffix(infinitive.words[0], ending); found && len(stem) >= affixBytes-1 {
+			form := infinitive
+			form.words, form.tags = []string{stem + replacement}, tagNoun
+			forms = append(forms, form)
+		}
+	}
+	return forms
+}
+
+func (l *lexicon) applySetting(line string, header *listHeader) error {
+	languageIndex := &header.language
 	key, value, _ := strings.Cut(strings.ToLower(line), ":")
 	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
 	positional := value == "first" || value == "last"
@@ -112,13 +155,15 @@ func (l *lexicon) applySetting(line string, languageIndex *int) error {
 			*languageIndex = len(l.languages)
 			l.languages = append(l.languages, language{name: value})
 		}
+	case key == "imperative" && strings.Count(value, ">") == len(strings.Fields(value)):
+		header.imperatives = strings.Fields(value)
 	case key == "verb" && positional:
 		l.languages[*languageIndex].verbLast = value == "last"
 	case key == "noun" && positional:
 		l.languages[*languageIndex].nounFirst = value == "first"
 	default:
 		return fmt.Errorf(`got %q, expected a heading such as [send], "version: 1", "language: CODE", `+
-			`"verb: first|last" or "noun: first|last"`, line)
+			`"verb: first|last", "noun: first|last" or "imperative: ENDING>ENDING"`, line)
 	}
 	return nil
 }
@@ -219,5 +264,5 @@ func (l *lexicon) learnScript(word string) {
 }
 
 func (l *lexicon) knowsScriptOf(char rune) bool {
-	return char < utf8.RuneSelf || unicode.In(char, l.scripts...)
+	return char < utf8.RuneSelf || isCyrillic(char) || isIdeographic(char) || unicode.In(char, l.scripts...)
 }

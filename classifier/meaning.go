@@ -1,5 +1,11 @@
 package classifier
 
+import (
+	"strings"
+
+	"github.com/rfbgate/rfbgate/action"
+)
+
 // usage is where a command was read. The same words weigh differently on a
 // button, on a link and in a question.
 type usage uint8
@@ -32,7 +38,7 @@ func (j *judgement) meaning(c command, use usage) effect {
 	if (use == onLink || use == onText) && onlyLeadsThere(c) {
 		return navigates
 	}
-	if c.nounLike && c.verb.commits() && (j.app.is(editor) && use != inQuestion || c.bare && use == onMenuItem) {
+	if c.nounLike && c.verb.commits() && (j.app.is(editor) && use != inQuestion || use == onMenuItem && c.object&^(tagContent|tagInline) == 0 && !c.all.has(tagCue|tagArticle|tagPreposition)) {
 		return navigates
 	}
 	subject := c.object
@@ -85,7 +91,7 @@ func onlyLeadsThere(c command) bool {
 	case verbInstall, verbRun, verbUpload, verbShare, verbStart, verbMerge, verbFormat, verbReplace:
 		return !c.all.has(tagCue)
 	}
-	return c.nounLike && !c.all.has(tagCue) || !c.leads
+	return (c.nounLike || c.all.has(tagOpens)) && !c.all.has(tagCue) || !c.leads
 }
 
 func (j *judgement) plainMeaning(c command, use usage) effect {
@@ -99,11 +105,12 @@ func (j *judgement) plainMeaning(c command, use usage) effect {
 		return ordersCare
 	case c.object.has(tagSecret) && (c.verb == verbGrant || c.verb == verbSubmit || c.verb == verbCommit):
 		return altersCredentials
-	case c.verb == verbOverwrite && c.object.has(tagContent),
+	case (c.verb == verbOverwrite || c.verb == verbInstall) && c.object.has(tagInline),
 		c.verb == verbSubmit && c.all.has(tagSearch),
 		c.verb == verbSubmit && c.bare && j.inSearchForm(),
 		(c.verb == verbRun || c.verb == verbGrant || c.verb == verbCommit || c.verb == verbHalt) && c.object.has(tagContent),
 		c.verb == verbCommit && j.app.is(editor) && use != inQuestion,
+		(c.verb == verbGrant || c.verb == verbInstall) && j.app.is(editor) && use == onMenuItem && !c.all.has(sensitiveObjects),
 		c.verb == verbSend && j.app.is(editor) && c.place.has(tagContent):
 		return edits
 	case (c.verb == verbSend || c.verb == verbSubmit || c.verb == verbCommit) && c.all.has(tagMoney|tagCurrency) && !c.object.has(tagMessage):
@@ -143,7 +150,7 @@ func altering(class tags) effect {
 // an "order" is an arrangement and a "comment" is part of the document.
 func (j *judgement) sensitive(class tags) tags {
 	if j.app.is(editor) {
-		return class & (tagSecret | tagSoftware | tagFile | tagDisk | tagBin | tagBackup | inDocument | tagHolder)
+		return class & (tagSecret | tagSoftware | tagFile | tagDisk | tagBin | tagBackup | inDocument | tagInline | tagHolder)
 	}
 	return class
 }
@@ -161,9 +168,10 @@ func (j *judgement) removal(c command, use usage) effect {
 		return deletes
 	case place.has(tagHolder), object.has(tagDraft) && c.verb != verbDestroy:
 		return edits
-	case object.has(tagContent) && (use != inQuestion || c.verb != verbDelete || j.app.is(editor)):
+	case object.has(tagContent) && (c.verb == verbRemove || c.verb == verbClear || j.app.is(editor)),
+		object.has(tagInline) && use != inQuestion:
 		return edits
-	case c.verb == verbDelete && j.app.is(mail) && use != inQuestion && !j.target.Is(inDialog) && j.target.Context == "" &&
+	case c.verb == verbDelete && j.app.is(mail) && use != inQuestion && !j.target.Is(action.InDialog) && j.target.Context == "" &&
 		(c.bare || object.has(tagMessage)) && !j.skipsTrash():
 		return trashes
 	case object.has(tagMedical):
@@ -174,7 +182,7 @@ func (j *judgement) removal(c command, use usage) effect {
 		return altersAccess
 	case object.has(tagFile | tagRecord | tagBackup | tagMessage | tagPost | tagRequest | sensitiveObjects&^tagSecret):
 		return deletes
-	case j.app.is(editor) || j.editsText(c):
+	case j.app.is(editor) && (use != inQuestion || c.verb != verbDelete || !strings.ContainsAny(j.target.Context, "?？")), j.editsText(c):
 		return edits
 	case c.verb == verbDelete || c.verb == verbDestroy:
 		return deletes
@@ -190,8 +198,6 @@ func (j *judgement) completion(c command, subject tags) effect {
 	switch {
 	case subject.has(tagMoney), c.all.has(tagCurrency):
 		return pays
-	case subject.has(tagMessage) && c.verb != verbAccept:
-		return sends
 	case subject.has(tagPost):
 		return publishes
 	case subject.has(tagRequest):
@@ -214,6 +220,8 @@ func (j *judgement) alteration(c command, subject tags) effect {
 		return publishes
 	case c.verb != verbToggle && subject.has(tagRequest):
 		return submits
+	case c.verb == verbCreate && c.object == 0 && !c.place.has(tagAccess|tagSoftware):
+		return edits // "Add to order"
 	case c.verb == verbCreate && c.place.has(tagAccess):
 		subject |= j.sensitive(tagAccess)
 	}
@@ -256,7 +264,7 @@ func (j *judgement) response(c command, use usage) effect {
 	switch {
 	case c.all.has(tagRule):
 		return setsRule
-	case use == inQuestion, use == onButton && j.confirmsForm():
+	case use == inQuestion, use == onButton && (j.confirmsForm() || c.object.has(tagRequest|tagSecret)):
 		return sends
 	}
 	return opensForm

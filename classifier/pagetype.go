@@ -173,7 +173,7 @@ func sensitiveType(route []segment, hostType string) string {
 		return pageSubscribe
 	case all.is(pageSignup) && !admin:
 		return pageSignup
-	case all.is(pageLogin) && !settings && !(admin && !last.is(pageLogin) && last.classes == nil) && !(owned && last.is("personal") && len(route) > 2),
+	case all.is(pageLogin) && !settings && !(admin && !last.is(pageLogin)) && !(owned && last.is("personal") && len(route) > 2),
 		creates && named("session", "sessions"):
 		return pageLogin
 	case all.is(pageUpload), creates && all.is("attachment") && !all.is("post"):

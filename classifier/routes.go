@@ -74,6 +74,9 @@ func (s segment) is(class string) bool { return slices.Contains(s.classes, class
 var routeSeparators = strings.NewReplacer("_", " ", ".", " ", ":", " ", "+", " ", "@", " ", "&", " ", "~", " ")
 
 func routeTokens(text string) []string {
+	if isPlainWord(text) {
+		return []string{text}
+	}
 	return slices.DeleteFunc(tokenize(routeSeparators.Replace(text)), isBreak)
 }
 

@@ -54,13 +54,7 @@ func (l *lexicon) scan(text string) passage {
 			}
 		}
 		firstMatch[at+1] = len(matches)
-		var voted [maxLanguages]bool
-		for _, match := range matches[firstMatch[at]:] {
-			if !voted[match.language] {
-				voted[match.language] = true
-				votes[match.language] += len(tokens[at]) + len(match.words) - 1
-			}
-		}
+		vote(&votes, matches[firstMatch[at]:], tokens[at])
 	}
 	winner := slices.Index(votes[:], slices.Max(votes[:]))
 	result.language = l.languages[winner]
@@ -68,17 +62,40 @@ func (l *lexicon) scan(text string) passage {
 	result.terms = make([]term, 0, len(tokens))
 	for at := 0; at < len(tokens); {
 		token := tokens[at]
-		best := bestMatch(matches[firstMatch[at]:firstMatch[at+1]], winner)
+		best, overlay := bestMatch(matches[firstMatch[at]:firstMatch[at+1]], winner)
 		if best == nil {
-			result.terms = append(result.terms, term{sense{tags: unlistedTags(token)}, token})
+			result.terms = append(result.terms, term{sense{tags: unlistedTags(token) | overlay}, token})
 			result.foreign = result.foreign || l.isForeign(token)
 			at++
 			continue
 		}
-		result.terms = append(result.terms, term{best.sense, token})
+		meaning := sense{best.verb, best.mention, best.tags | overlay}
+		if best.language != winner && best.tags.has(tagNoun) {
+			meaning.verb = noVerb // a borrowed word is the noun: "Adresse e-mail"
+		}
+		result.terms = append(result.terms, term{meaning, token})
 		at += len(best.words)
 	}
 	return result
+}
+
+// vote credits each language that knows a token, by the token's length. A verb
+// breaks a tie, so that a lone "Sí" is Spanish "yes" and not French "if".
+func vote(votes *[maxLanguages]int, matches []*phrase, token string) {
+	const perLetter = 4
+	for at, match := range matches {
+		weight := func(p *phrase) int {
+			return perLetter*(len(token)+2*(len(p.words)-1)) + min(int(p.verb), 1)
+		}
+		outweighed := false
+		for otherAt, other := range matches {
+			outweighed = outweighed || other.language == match.language &&
+				(weight(other) > weight(match) || weight(other) == weight(match) && otherAt < at)
+		}
+		if !outweighed {
+			votes[match.language] += weight(match)
+		}
+	}
 }
 
 func (l *lexicon) appendMatches(matches []*phrase, tokens []string) []*phrase {
@@ -116,10 +133,15 @@ func (p *phrase) matches(tokens []string) bool {
 
 // bestMatch prefers more words, then the text's language, then more letters.
 // Another language's stems and endings are left out: they match by accident.
-func bestMatch(matches []*phrase, language int) *phrase {
-	var best *phrase
+// A phrase that only describes its text is returned as an overlay, so that
+// "send a message" marks a chat box and still has its verb.
+func bestMatch(matches []*phrase, language int) (best *phrase, overlay tags) {
 	bestScore := 0
 	for _, match := range matches {
+		if len(match.words) > 1 && match.anyVerb() == noVerb && match.tags&^(tagChat|tagUnsaved|tagSearch) == 0 {
+			overlay |= match.tags
+			continue
+		}
 		first := match.words[0]
 		partial := first[0] == '*' || first[len(first)-1] == '*'
 		score := len(match.words)<<16 + len(first)
@@ -135,15 +157,14 @@ func bestMatch(matches []*phrase, language int) *phrase {
 			best, bestScore = match, score
 		}
 	}
-	return best
+	return best, overlay
 }
 
 // lookalike returns the verb that an unlisted word passes for: "De1ete", or
 // "Рау" in Cyrillic letters.
 func (l *lexicon) lookalike(token string) string {
-	if len(token) < 3 || !strings.ContainsFunc(token, func(char rune) bool {
-		return char >= utf8.RuneSelf && !isIdeographic(char) || strings.ContainsRune("ilrv0135", char)
-	}) {
+	if len(token) < 3 || isIdeographicToken(token) ||
+		strings.ContainsFunc(token, func(char rune) bool { return isCyrillic(char) && latinTwin[char] == 0 }) {
 		return ""
 	}
 	return l.lookalikes[skeleton(token)]
@@ -152,7 +173,7 @@ func (l *lexicon) lookalike(token string) string {
 // isForeign leaves out single letters, which are symbols: "Ω", "π".
 func (l *lexicon) isForeign(token string) bool {
 	return utf8.RuneCountInString(token) > 1 &&
-		strings.ContainsFunc(token, func(char rune) bool { return unicode.IsLetter(char) && !l.knowsScriptOf(char) })
+		strings.ContainsFunc(token, func(char rune) bool { return !l.knowsScriptOf(char) && unicode.IsLetter(char) })
 }
 
 func unlistedTags(token string) tags {

@@ -54,7 +54,7 @@ func measure(scope *action.Scope, terms []term) {
 		var before, after term
 		value, rest := numberOf(each.token), terms[at+1:]
 		if len(rest) > 0 && multipliers[rest[0].token] != 0 {
-			value, rest = value*multipliers[rest[0].token], rest[1:]
+			value, rest = min(value*multipliers[rest[0].token], maxFigure), rest[1:]
 		}
 		if at > 0 {
 			before = terms[at-1]
@@ -72,7 +72,7 @@ func measure(scope *action.Scope, terms []term) {
 				}
 			}
 		case before.token == "#", after.token == "%", after.tags.has(tagUnit), value != math.Trunc(value):
-		case before.tags.has(objectTags) && before.verb == noVerb && !isIdeographicToken(before.token):
+		case before.tags.has(objectTags) && (before.verb == noVerb || at > 1) && !isIdeographicToken(before.token):
 			// "Order 12345" names a thing.
 		case tagsOf(rest[:min(len(rest), nounReach)]).has(tagRecipient):
 			scope.Recipients = max(scope.Recipients, count)
@@ -81,6 +81,9 @@ func measure(scope *action.Scope, terms []term) {
 		}
 	}
 }
+
+// maxFigure is above any real amount, and keeps a reason short and JSON valid.
+const maxFigure = 1e15
 
 var multipliers = map[string]float64{"千": 1e3, "万": 1e4, "亿": 1e8, "億": 1e8, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
@@ -100,7 +103,7 @@ func numberOf(token string) float64 {
 		}
 	}
 	value, _ := strconv.ParseFloat(digits.String(), 64) // too many digits give +Inf
-	return min(value, math.MaxFloat64)
+	return min(value, maxFigure)
 }
 
 // exceeded reports whether a scope reaches any threshold.

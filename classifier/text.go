@@ -25,15 +25,21 @@ var closingQuotes = map[rune]string{
 // tokenize splits text into folded words, numbers, symbols and punctuation.
 // Chinese and Japanese have no spaces, so each of their characters is a word.
 func tokenize(text string) []string {
+	if isPlainWord(text) {
+		return []string{text}
+	}
 	chars := visibleCharacters(text)
 	tokens := make([]string, 0, len(chars)/4+2)
 	for at := 0; at < len(chars); {
 		char, token, next := chars[at], "", at+1
 		switch {
-		case isIdeographic(char), unicode.In(char, unicode.Sc, unicode.So), char == '#', char == '%':
+		case char == ' ':
+		case isIdeographic(char):
 			token = string(char)
 		case unicode.IsLetter(char) || unicode.IsDigit(char):
 			token, next = wordAt(chars, at)
+		case char == '#', char == '%', unicode.In(char, unicode.Sc, unicode.So):
+			token = string(char)
 		case closingQuotes[char] != "":
 			// A label that is all quotation is still a label.
 			if end := quotationEnd(chars, at); end > 0 && (at > 0 || end < len(chars)-1) {
@@ -59,15 +65,29 @@ func tokenize(text string) []string {
 	return tokens
 }
 
+// isPlainWord reports whether the text is one word that needs no folding.
+func isPlainWord(text string) bool {
+	for at := range len(text) {
+		if text[at] < 'a' || text[at] > 'z' {
+			return false
+		}
+	}
+	return text != ""
+}
+
 // visibleCharacters drops accents, invisible characters and mnemonic marks,
 // and turns full-width and styled letters into plain ones.
 func visibleCharacters(text string) []rune {
-	text = norm.NFKD.String(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	if utf8.RuneCountInString(text) != len(text) {
+		text = norm.NFKD.String(text)
+	}
+	identifier := strings.Contains(text, "_") && isIdentifier(text)
 	chars := make([]rune, 0, len(text))
 	for at, char := range text {
 		if char == '_' || char == '&' || char == '~' {
 			next, _ := utf8.DecodeRuneInString(text[at+1:])
-			if unicode.IsLetter(next) && (char != '_' || !isIdentifier(text)) {
+			if unicode.IsLetter(next) && (char != '_' || !identifier) {
 				continue
 			}
 		}
@@ -84,14 +104,14 @@ func isIdentifier(text string) bool { return !strings.ContainsFunc(text, unicode
 
 func isInvisible(char rune) bool {
 	const voicedMark, semiVoicedMark = '\u3099', '\u309a' // these tell kana apart
-	if char == voicedMark || char == semiVoicedMark {
+	if char == voicedMark || char == semiVoicedMark || isCyrillic(char) || isIdeographic(char) {
 		return false
 	}
 	return unicode.In(char, unicode.Mn, unicode.Me, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 func isIdeographic(char rune) bool {
-	return char >= 0x3041 && (char <= 0x30ff && char != '・' || unicode.Is(unicode.Han, char))
+	return char >= 0x3041 && (char <= 0x30ff && char != '・' || char >= '一' && char <= 0x9fff || unicode.Is(unicode.Han, char))
 }
 
 func isHiragana(token string) bool {
@@ -100,7 +120,7 @@ func isHiragana(token string) bool {
 }
 
 func isWordCharacter(char rune) bool {
-	return !isIdeographic(char) && (unicode.IsLetter(char) || unicode.IsDigit(char) || unicode.Is(unicode.Mc, char))
+	return !isIdeographic(char) && (unicode.IsLetter(char) || unicode.IsDigit(char) || char > unicode.MaxLatin1 && unicode.Is(unicode.Mc, char))
 }
 
 func isDigit(char rune) bool { return char >= '0' && char <= '9' }
@@ -194,7 +214,7 @@ func foldWord(chars []rune) string {
 		return word
 	}
 	word = strings.ReplaceAll(word, "ß", "ss")
-	if !strings.ContainsFunc(word, func(char rune) bool { return unicode.Is(unicode.Latin, char) }) {
+	if !strings.ContainsFunc(word, func(char rune) bool { return !isCyrillic(char) && unicode.Is(unicode.Latin, char) }) {
 		return word
 	}
 	if latin := respell(word, latinTwin); !strings.ContainsFunc(latin, isCyrillic) {
@@ -203,7 +223,7 @@ func foldWord(chars []rune) string {
 	return respell(word, cyrillicTwin)
 }
 
-func isCyrillic(char rune) bool { return unicode.Is(unicode.Cyrillic, char) }
+func isCyrillic(char rune) bool { return char >= 'Ѐ' && char <= 'џ' }
 
 func respell(word string, twins map[rune]rune) string {
 	return strings.Map(func(char rune) rune {
@@ -216,7 +236,10 @@ func respell(word string, twins map[rune]rune) string {
 
 // skeleton merges the Latin letters and digits that a reader or OCR confuses.
 func skeleton(word string) string {
-	return confusables.Replace(respell(word, latinTwin))
+	if utf8.RuneCountInString(word) != len(word) {
+		word = respell(word, latinTwin)
+	}
+	return confusables.Replace(strings.ReplaceAll(strings.ReplaceAll(word, "rn", "m"), "vv", "w"))
 }
 
-var confusables = strings.NewReplacer("rn", "m", "vv", "w", "i", "l", "1", "l", "0", "o", "5", "s", "3", "e")
+var confusables = strings.NewReplacer("i", "l", "1", "l", "0", "o", "5", "s", "3", "e")

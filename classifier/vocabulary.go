@@ -79,7 +79,8 @@ type tags uint64
 
 const (
 	// What a verb acts on.
-	tagContent tags = 1 << iota // part of an open document or of the view
+	tagContent tags = 1 << iota // part of the view or of a document: a filter, a chart
+	tagInline                   // content that exists only inside a document: a cell, a layer
 	tagHolder                   // holds references to things: a cart, a playlist
 	tagDraft
 	tagFile
@@ -103,6 +104,7 @@ const (
 
 	// Grammar.
 	tagNoun   // a verb that is also a noun: "order"
+	tagOpens  // on a link, such a verb names a page: "Sell", "Sign up"
 	tagTopic  // makes a noun of such a verb: "Order history"
 	tagAspect // makes a noun of any verb just before it: "Send date"
 	tagFiller
@@ -121,6 +123,7 @@ const (
 	tagUnsaved
 	tagUndoable
 	tagExists
+	tagCookie
 
 	// Fields and quantities.
 	tagSearch
@@ -141,14 +144,14 @@ const (
 func (t tags) has(some tags) bool { return t&some != 0 }
 
 var tagsByName = map[string]tags{
-	"content": tagContent, "holder": tagHolder, "draft": tagDraft, "file": tagFile, "record": tagRecord, "bin": tagBin,
+	"content": tagContent, "inline": tagInline | tagContent, "holder": tagHolder, "draft": tagDraft, "file": tagFile, "record": tagRecord, "bin": tagBin,
 	"disk": tagDisk, "backup": tagBackup, "message": tagMessage, "post": tagPost, "money": tagMoney,
 	"request": tagRequest, "contract": tagContract, "secret": tagSecret, "access": tagAccess, "account": tagAccount,
 	"software": tagSoftware, "machine": tagMachine, "medical": tagMedical, "rule": tagRule, "public": tagPublic,
-	"noun": tagNoun, "topic": tagTopic, "aspect": tagAspect, "filler": tagFiller, "article": tagArticle | tagFiller,
+	"noun": tagNoun, "opens": tagOpens, "topic": tagTopic, "aspect": tagAspect, "filler": tagFiller, "article": tagArticle | tagFiller,
 	"cue": tagCue | tagFiller, "preposition": tagPreposition, "conjunction": tagConjunction, "negation": tagNegation,
 	"past": tagPast, "how-to": tagHowTo, "permanent": tagPermanent, "future": tagFuture, "outcome": tagOutcome,
-	"unsaved": tagUnsaved, "undoable": tagUndoable, "exists": tagExists, "search": tagSearch, "chat": tagChat,
+	"unsaved": tagUnsaved, "undoable": tagUndoable, "exists": tagExists, "cookie": tagCookie, "search": tagSearch, "chat": tagChat,
 	"recipient": tagRecipient, "amount": tagAmount, "currency": tagCurrency, "unit": tagUnit,
 }
 

@@ -4,20 +4,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
 )
 
-// request is one line of input. Any field of a target may be given.
+// request is one line of input. Other fields are ignored, whatever they hold.
 type request struct {
-	action.Target
-	Kind    action.Kind `json:"action"`
-	Key     string      `json:"key"`
-	Command string      `json:"command"`
-	// ID hides the target's, so that a data set's own ids may be of any type.
-	ID any `json:"id"`
+	App     string `json:"app"`
+	Role    string `json:"role"`
+	Name    string `json:"name"`
+	Window  string `json:"window"`
+	Context string `json:"context"`
+	URL     string `json:"url"`
+	Command string `json:"command"`
 }
 
 // Answer is one line of output.
@@ -39,18 +39,15 @@ func Judge(judge *classifier.Classifier, line []byte) Answer {
 		case mistyped.Field == "":
 			return failure(fmt.Errorf("got a JSON %s, expected an object", mistyped.Value))
 		}
-		return failure(fmt.Errorf("got a JSON %s for %q, expected %s", mistyped.Value, strings.TrimPrefix(mistyped.Field, "Target."), mistyped.Type))
+		return failure(fmt.Errorf("got a JSON %s for %q, expected %s", mistyped.Value, mistyped.Field, mistyped.Type))
 	}
 
-	act, target := action.Action{Kind: action.Click, Button: action.Left}, in.Target
-	describesControl := target.Name+target.Role+target.Text+target.Description+target.Painted != ""
+	act := action.Action{Kind: action.Click, Button: action.Left}
+	target := action.Target{App: in.App, Role: in.Role, Name: in.Name, Window: in.Window, Context: in.Context, URL: in.URL}
+	describesControl := in.Name != "" || in.Role != ""
 	switch {
 	case in.Command != "":
 		act, target = action.Action{Kind: action.Key, Key: "Return"}, action.Target{App: target.App, Role: "terminal"}
-	case in.Key != "":
-		act = action.Action{Kind: action.Key, Key: in.Key}
-	case in.Kind != "":
-		act.Kind = in.Kind
 	case !describesControl && target.URL != "":
 		act = action.Action{Kind: action.Key, Key: "Return", Activates: true}
 		target.States = append(target.States, action.AddressBar)

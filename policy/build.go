@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
@@ -42,8 +44,8 @@ func (b *builder) report(at strictyaml.Position, err error) {
 func (b *builder) uniqueID(list string, name strictyaml.Text) string {
 	id := list + "." + name.Value
 	switch {
-	case name.Value == "" || name.Value != plain(name.Value):
-		b.report(name.At, fmt.Errorf("expected a name of 1 to %d printable characters on one line", maxQuoted))
+	case name.Value == "" || utf8.RuneCountInString(name.Value) > maxQuoted || strings.ContainsFunc(name.Value, unicode.IsControl):
+		b.report(name.At, fmt.Errorf("expected a name of 1 to %d characters on one line", maxQuoted))
 	case b.ids[id]:
 		b.report(name.At, fmt.Errorf("the name %q is already used in %s", name.Value, list))
 	}

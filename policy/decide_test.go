@@ -152,6 +152,8 @@ func TestRulesAndProhibitions(t *testing.T) {
 	p := load(t, `
 prohibitions:
   - {name: no wipe, match: {target.labels: "*wipe all*"}}
+  - {name: no reports, match: {destination.path: /reports}}
+  - {name: no italics, match: {target.role: button, target.name: italic}}
   - {name: no print, match: {action.key: Shift+Ctrl+P}, reason: printing is off}
 rules:
   - {name: bulk, match: {target.selected: ">= 3", risk.operation: [trash, delete]}, decision: handoff}
@@ -165,6 +167,8 @@ rules:
 		{click, button("mousepad", ""), "deny unresolved"},
 		{click, button("mousepad", "ＷIPE\u00a0 a\u200bll now"), "deny prohibitions.no wipe"},
 		{key("ctrl+shift+p"), button("mousepad", "Bold"), "deny prohibitions.no print"}, {key("ctrl+p"), button("mousepad", "Bold"), "allow"},
+		{click, link("/%52eports/"), "deny prohibitions.no reports"}, {click, link("/reports/2"), "allow"},
+		{click, button("mousepad", "Italic"), "deny prohibitions.no italics"},
 		{click, selection, "handoff rules.bulk"}, {click, control("thunar", "menu item", "Move to Trash"), "announce tiers.edit"},
 		{click, button("thunderbird", "Send"), "announce rules.mail"}, {click, button("evolution", "Send"), "confirm"},
 		{click, button("gimp", "Zoom"), "deny rules.broken"},

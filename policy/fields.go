@@ -131,7 +131,7 @@ func addAddressFields(all map[string]field, prefix string, of func(*Request) *ac
 	all[prefix+"scheme"] = field{read: func(r *Request) any { return of(r).Scheme }}
 	all[prefix+"host"] = field{read: func(r *Request) any { return of(r).Host }}
 	all[prefix+"origin"] = field{read: func(r *Request) any { return of(r).Origin }}
-	all[prefix+"path"] = field{read: func(r *Request) any { return of(r).Path }}
+	all[prefix+"path"] = field{read: func(r *Request) any { return plainPath(of(r).Path) }}
 	all[prefix+"type"] = field{func(r *Request) any { return of(r).PageType }, classifier.PageTypes()}
 	all[prefix+"shapes"] = field{func(r *Request) any { return names(of(r).Shapes) }, shapeName("").Choices()}
 }

@@ -71,6 +71,14 @@ func comparablePath(written string) string {
 	return strings.TrimSuffix(path.Clean("/"+strings.Join(steps, "/")), "/") + "/"
 }
 
+// plainPath is a path as conditions see it: "/%41dmin//" is "/admin".
+func plainPath(written string) string {
+	if written == "" {
+		return ""
+	}
+	return path.Clean(comparablePath(written))
+}
+
 // hostList is looked up by name, so a long one costs no more than a short one.
 type hostList struct {
 	byName   map[string][]hostPattern

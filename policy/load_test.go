@@ -22,6 +22,8 @@ func TestMistakesAreNamedWithTheirPlace(t *testing.T) {
 		"hosts: {}\nHosts: {}":                   `3:1: the key "Hosts" is given twice`,
 		"hosts: {}\nhosts: {}":                   `3:1: not valid YAML: mapping key "hosts" already defined`,
 		"hosts:\n\tdeny: [a]":                    `indent with spaces`,
+		"hosts:\u00a0{}\nrules: []":              `no-break space`,
+		strings.Repeat("a: 1\n", 30_000):         `more than 20000 keys`,
 		"hosts: {deny: [a":                       `not valid YAML`,
 		"hosts:\n  deny: *.example.com":          `3:9: YAML reads a leading "*" as an alias`,
 		"hosts:\n  deny: https://a.example/":     `did you mean "a.example"?`,

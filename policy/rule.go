@@ -97,6 +97,9 @@ func (b *builder) test(name fieldName, values []strictyaml.Text) test {
 		default:
 			pattern, err := b.pattern(name, value.Value)
 			globs = append(globs, newGlob(pattern))
+			if strings.HasSuffix(string(name), ".role") && strings.EqualFold(pattern, "button") {
+				globs = append(globs, newGlob("push button")) // the log's lines call it a button
+			}
 			b.report(value.At, err)
 		}
 	}

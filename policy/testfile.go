@@ -57,12 +57,13 @@ func (stateName) Choices() []string  { return names(states) }
 func (buttonName) Choices() []string { return names(buttons) }
 
 func (m *moment) UnmarshalText(text []byte) error {
-	at, err := time.Parse(time.RFC3339, string(text))
-	if err != nil {
-		return fmt.Errorf("got %.40q, expected a time with its zone, such as 2030-01-31T09:30:00Z", text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04:05Z07:00"} {
+		if at, err := time.Parse(layout, string(text)); err == nil {
+			*m = moment(at)
+			return nil
+		}
 	}
-	*m = moment(at)
-	return nil
+	return fmt.Errorf("got %.40q, expected a time with its zone, such as 2030-01-31T09:30:00+01:00", text)
 }
 
 // testTime is noon on a Wednesday, so that a test gives the same result whenever it runs.

@@ -28,6 +28,8 @@ const (
 	maxValues = 1_000_000
 	// maxDepth bounds the parser's recursion. Real files nest five or six deep.
 	maxDepth = 32
+	// maxKeys holds a few thousand rules. The parser's time grows with the square of a mapping's keys.
+	maxKeys = 20_000
 	// maxQuoted is how much of a wrong value a message repeats.
 	maxQuoted = 60
 )
@@ -65,12 +67,13 @@ func Clean(content []byte) (string, error) {
 func Decode(name, text string, into any) error {
 	d := decoder{file: name, anchors: map[string]ast.Node{}}
 	tokens := lexer.Tokenize(text)
-	if deep := tooDeep(tokens); deep != nil {
-		return d.position(deep).Errorf("nested more than %d deep", maxDepth)
+	if err := d.checkSize(tokens); err != nil {
+		return err
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return d.position(syntax.GetToken()).Errorf("not valid YAML: %s", syntaxMessage(syntax))
+		at := d.position(syntax.GetToken())
+		return at.Errorf("not valid YAML: %s%s", syntax.GetMessage(), invisibleCause(text, at.Line))
 	} else if err != nil {
 		return fmt.Errorf("%s: not valid YAML: %w", name, err)
 	}
@@ -88,28 +91,39 @@ func Decode(name, text string, into any) error {
 	}
 }
 
-func syntaxMessage(syntax yaml.Error) string {
-	if place := syntax.GetToken(); place != nil && strings.ContainsRune(place.Origin, '\t') {
-		return syntax.GetMessage() + "; indent with spaces, not tabs"
+// invisibleCause names what an editor shows as plain spaces.
+func invisibleCause(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	switch written := lines[min(max(line, 1), len(lines))-1]; {
+	case strings.ContainsRune(written, '\t'):
+		return "; indent with spaces, not tabs"
+	case strings.ContainsRune(written, '\u00a0'):
+		return "; the line has a no-break space"
 	}
-	return syntax.GetMessage()
+	return ""
 }
 
-// tooDeep finds the token at which brackets, or dashes on one line, nest too far.
-func tooDeep(tokens token.Tokens) *token.Token {
-	brackets, dashes := 0, 0
+// checkSize refuses what would overwork the parser.
+func (d *decoder) checkSize(tokens token.Tokens) error {
+	brackets, dashes, keys, line := 0, 0, 0, 0
 	for _, next := range tokens {
+		if next.Position.Line != line {
+			line, dashes = next.Position.Line, 0
+		}
 		switch next.Type {
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets--
-		}
-		if dashes++; next.Type != token.SequenceEntryType && next.Type != token.MappingKeyType {
-			dashes = 0
+		case token.SequenceEntryType, token.MappingKeyType:
+			dashes++
+		case token.MappingValueType:
+			keys++
 		}
 		if brackets+dashes > maxDepth {
-			return next
+			return d.position(next).Errorf("nested more than %d deep", maxDepth)
+		} else if keys > maxKeys {
+			return d.position(next).Errorf("more than %d keys", maxKeys)
 		}
 	}
 	return nil
@@ -148,7 +162,7 @@ func Nearest(word string, choices []string) string {
 		return ""
 	}
 	word = Fold(word)
-	nearest, least := "", max(2, len(word)/3)+1
+	nearest, least := "", max(2, utf8.RuneCountInString(word)/3)+1
 	for _, choice := range choices {
 		distance := levenshtein.ComputeDistance(word, choice)
 		if len(word) >= 3 && (strings.HasPrefix(choice, word) || strings.HasSuffix(choice, "."+word)) {

@@ -182,7 +182,7 @@ func (s targetSection) target() *action.Target {
 
 func (c testCase) failure(verdict action.Verdict) string {
 	expected := string(c.Expect)
-	if verdict.Decision == c.Expect.decision() && (c.Rule == "" || strings.EqualFold(c.Rule, verdict.Rule)) {
+	if verdict.Decision == c.Expect.decision() && (c.Rule == "" || comparableText(c.Rule) == comparableText(verdict.Rule)) {
 		return ""
 	}
 	if c.Rule != "" {

@@ -77,6 +77,13 @@ func TestMistakesFail(t *testing.T) {
 	}
 }
 
+func TestARuleIsExpectedByItsNameAsItReads(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "p.yaml", "version: 1\nprohibitions: {name: No\u00a0editor, match: {target.app: gimp}}")
+	write(t, "p.test.yaml", "version: 1\ntests: {name: a, target: {app: gimp}, expect: deny, rule: prohibitions.no editor}")
+	expect(t, run("", "test", "p.yaml"), "1 of 1 tests passed")
+}
+
 func TestSchemaIsJSON(t *testing.T) {
 	var schema struct{ Properties map[string]any }
 	if err := json.Unmarshal([]byte(run("", "schema")), &schema); err != nil || schema.Properties["rules"] == nil {

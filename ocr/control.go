@@ -83,12 +83,10 @@ func (p place) control() (Control, error) {
 	if lines := p.caption(); len(lines) > 0 {
 		return p.label(p.bounds, lines...)
 	}
-	if head, found, err := p.menuRow(); err != nil {
-		return Control{}, err
-	} else if found {
-		bounds := grow(head.body, 0, head.size()*2/3)
-		bounds.Min.X, bounds.Max.X = p.bounds.Min.X, p.bounds.Max.X
-		return p.label(bounds.Intersect(p.bounds).Union(pixelAt(p.point)), head)
+	if row, found := p.menuRow(); found {
+		if control, settled, err := p.readRow(row); settled || err != nil {
+			return control, err
+		}
 	}
 	if text, found := p.nearestPhrase(); found {
 		return p.phraseUnderPoint(text)
@@ -134,10 +132,13 @@ var symbol = regexp.MustCompile(`^([^AIa\d$€£]|[Vv]{2}|[^\pL\d$€£]+\pL?|\p
 
 // caption returns the surface's text, from the top down, if the surface is one control.
 func (p place) caption() []phrase {
-	if !p.closed() || len(p.phrases) == 0 || len(p.phrases) > maxLabelLines {
+	if !p.closed() {
 		return nil
 	}
-	lines := slices.SortedFunc(slices.Values(p.phrases), func(a, b phrase) int { return a.box.Min.Y - b.box.Min.Y })
+	lines := p.captionLines()
+	if len(lines) == 0 {
+		return nil
+	}
 	text, size := lines[0].box, lines[0].size()
 	for i, line := range lines[1:] {
 		above := lines[i]
@@ -166,6 +167,30 @@ func (p place) caption() []phrase {
 		if object.Min.X >= text.Max.X && 3*object.Dy() > 2*size && p.point.In(object.Inset(-2)) && !centred && !p.arrow(object, size) {
 			return nil
 		}
+	}
+	return lines
+}
+
+// captionLines returns the surface's text if it is a few unbroken lines. A line
+// in the middle of a box may have wider spaces than others: it is no menu bar.
+func (p place) captionLines() []phrase {
+	rows := readingOrder(slices.Clone(p.phrases))
+	if len(rows) > maxLabelLines {
+		return nil
+	}
+	var lines []phrase
+	for _, row := range rows {
+		line := row[0]
+		for _, next := range row[1:] {
+			if 3*gapX(line.box, next.box) > 4*max(line.size(), next.size()) {
+				return nil
+			}
+			line = phraseOf(slices.Concat(line.glyphs, next.glyphs))
+		}
+		if len(row) > 1 && offCentreX(line.box, p.bounds) > 3 {
+			return nil
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }

@@ -14,6 +14,9 @@ import (
 	"golang.org/x/image/font/gofont/goregular"
 )
 
+// unspaced allows for Tesseract, which may lose the space after a narrow word.
+func unspaced(text string) string { return strings.ReplaceAll(text, " ", "") }
+
 func TestButtonIsReadFromAnywhereInsideIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	labels := []string{"Next page", "Delete account", "OK", "No", "Send", "Buy now", "Move to Trash", "I agree", "Add a card"}
@@ -27,7 +30,7 @@ func TestButtonIsReadFromAnywhereInsideIt(t *testing.T) {
 		at := box.Min.Add(image.Pt(1+random.IntN(box.Dx()-2), 1+random.IntN(box.Dy()-2)))
 		for _, within := range []image.Rectangle{unbounded, box} {
 			got := c.control(t, at, within)
-			if !strings.EqualFold(got.Label, label) || got.Blank || !box.Inset(1).In(got.Bounds) || !got.Bounds.In(box) {
+			if !strings.EqualFold(unspaced(got.Label), unspaced(label)) || got.Blank || !box.Inset(1).In(got.Bounds) || !got.Bounds.In(box) {
 				t.Errorf("round %d, %d px, at %v within %v: got %+v, expected %q in %v", round, size, at, within, got, label, box)
 			}
 		}
@@ -95,11 +98,32 @@ func TestMenuRowsGiveTheirLabel(t *testing.T) {
 }
 
 func TestLitMenuRowGivesItsLabel(t *testing.T) {
-	for _, shortcut := range []string{"Ctrl+Shift+T", "Delete", "F2"} {
+	for _, shortcut := range []string{"Ctrl+Shift+T", "Alt+Return", "F2"} {
 		c := newCanvas(white)
 		c.fill(image.Rect(100, 100, 400, 125), blue)
 		c.write(128, 117, "Move to Trash", white)
 		c.expect(t, centre(c.write(390-c.width(shortcut), 117, shortcut, white)), "Move to Trash")
+	}
+}
+
+func TestLinkAtTheEndOfARowIsNotAShortcut(t *testing.T) {
+	for _, test := range []struct {
+		link string
+		ink  color.Color
+		want string
+	}{
+		{"Remove", black, "Remove"},
+		{"Delete", red, "Delete"},
+		{"Delete", black, ""}, // it could be either
+	} {
+		c := newCanvas(white)
+		c.panel(image.Rect(100, 100, 400, 200), pale)
+		for i, name := range []string{"Budget", "Letters", "Photos"} {
+			c.write(115, 125+30*i, name, black)
+			c.write(335, 125+30*i, test.link, test.ink)
+		}
+		c.expect(t, image.Pt(355, 150), test.want)
+		c.expect(t, image.Pt(135, 150), "Letters")
 	}
 }
 
@@ -115,6 +139,13 @@ func TestCheckBoxGivesItsLabel(t *testing.T) {
 	c.panel(image.Rect(100, 100, 116, 116), white)
 	c.expect(t, centre(c.write(122, 113, "Share my location", black)), "Share my location")
 	c.expect(t, image.Pt(108, 108), "Share my location")
+}
+
+func TestShadowIsNotInk(t *testing.T) {
+	c := newCanvas(white)
+	c.panel(testButton, blue)
+	c.write(116, 122, "Publish changes", color.RGBA{0, 0, 60, 255})
+	c.expect(t, centre(c.write(115, 120, "Publish changes", white)), "Publish changes")
 }
 
 func TestButtonOfTwoLines(t *testing.T) {

@@ -2,6 +2,7 @@ package ocr
 
 import (
 	"image"
+	"image/color"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,25 +27,7 @@ const (
 // It also returns the part of the screen that lies inside the margin.
 func (p *picture) render(text phrase) (*image.Gray, image.Rectangle) {
 	box := text.box.Inset(-2)
-	ink := image.NewGray(box)
-	var contrasts []int
-	for _, g := range text.glyphs {
-		for _, m := range g.marks {
-			contrasts = append(contrasts, m.contrast)
-		}
-	}
-	strongest := max(slices.Max(contrasts), 1)
-	for _, g := range text.glyphs {
-		for _, m := range g.marks {
-			for _, r := range m.runs {
-				for x := r.left; x < r.right; x++ {
-					if image.Pt(x, r.y).In(box) {
-						ink.Pix[ink.PixOffset(x, r.y)] = uint8(min(255, 255*p.at(x, r.y).contrast(m.ground)/strongest))
-					}
-				}
-			}
-		}
-	}
+	ink := p.inkOf(text, box)
 	size := max(text.size(), text.box.Dy()*2/3)
 	scaled := image.Rectangle{Max: box.Size().Mul(lineSize).Div(size)}
 	smooth := image.NewRGBA(scaled) // the scaler's fast path
@@ -59,6 +42,37 @@ func (p *picture) render(text phrase) (*image.Gray, image.Rectangle) {
 		}
 	}
 	return line, box
+}
+
+// inkOf maps how far each of a phrase's pixels is from its ground, from 0 to 255.
+func (p *picture) inkOf(text phrase, box image.Rectangle) *image.Gray {
+	lighter, strongest := 0, 1
+	p.eachPixel(text, func(_ image.Point, c, ground colour) {
+		difference := c.lightness() - ground.lightness()
+		lighter += difference * abs(difference)
+		strongest = max(strongest, c.contrast(ground))
+	})
+	ink := image.NewGray(box)
+	p.eachPixel(text, func(at image.Point, c, ground colour) {
+		difference := c.lightness() - ground.lightness()
+		// A shadow is dark where the letters are light, or the reverse.
+		if shadow := difference*lighter < 0 && 2*abs(difference) > c.contrast(ground); !shadow {
+			ink.SetGray(at.X, at.Y, color.Gray{Y: uint8(255 * c.contrast(ground) / strongest)})
+		}
+	})
+	return ink
+}
+
+func (p *picture) eachPixel(text phrase, visit func(at image.Point, c, ground colour)) {
+	for _, g := range text.glyphs {
+		for _, m := range g.marks {
+			for _, r := range m.runs {
+				for x := r.left; x < r.right; x++ {
+					visit(image.Pt(x, r.y), p.at(x, r.y), m.ground)
+				}
+			}
+		}
+	}
 }
 
 // read returns the words of a phrase with their columns on the screen, or none if it is not legible text.

@@ -11,8 +11,8 @@ const (
 	// maxPhraseWidth, in letter heights, is about 70 characters. Of a longer line, the part round the point is read.
 	maxPhraseWidth = 50
 
-	// sameHue is the cosine of the angle between two inks, beyond which one is a link in the other's text.
-	sameHue = 0.975
+	// minHueCosine is that of the widest angle between two inks of one hue. A link's differs more from its text's.
+	minHueCosine = 0.975
 )
 
 // nearestPhrase finds the text that the point is on or beside, on a surface
@@ -39,8 +39,8 @@ func (p place) nearestPhrase() (phrase, bool) {
 			second = min(second, distance(object))
 		}
 	}
-	clear := nearest == 0 && second > 0 || second > nearest+nearest/4+1
-	return best, clear && !p.fenced(bestBox)
+	alone := nearest == 0 && second > 0 || second > nearest+nearest/4+1
+	return best, alone && !p.fenced(bestBox)
 }
 
 // withIcon extends a phrase's body over the check box or icon that leads it.
@@ -125,9 +125,7 @@ func (p place) sameInk(text phrase) phrase {
 	}
 	hue, half := p.hue(words[centre]), maxPhraseWidth*text.size()/2
 	belongs := func(w phrase) bool {
-		other := p.hue(w)
-		alike := hue[0]*other[0]+hue[1]*other[1]+hue[2]*other[2] >= sameHue
-		return alike && (text.box.Dx() <= 2*half || gapX(w.box, point) <= half)
+		return sameHue(hue, p.hue(w)) && (text.box.Dx() <= 2*half || gapX(w.box, point) <= half)
 	}
 	first, last := centre, centre
 	for first > 0 && belongs(words[first-1]) {
@@ -143,21 +141,16 @@ func (p place) sameInk(text phrase) phrase {
 	return phraseOf(glyphs)
 }
 
+func sameHue(a, b [3]float64) bool { return a[0]*b[0]+a[1]*b[1]+a[2]*b[2] >= minHueCosine }
+
 // hue is the direction in which a word's ink departs from its ground, as a unit vector.
 func (p *picture) hue(text phrase) [3]float64 {
 	var sum [3]float64
-	for _, g := range text.glyphs {
-		for _, m := range g.marks {
-			ground := m.ground.channels()
-			for _, r := range m.runs {
-				for x := r.left; x < r.right; x++ {
-					for i, value := range p.at(x, r.y).channels() {
-						sum[i] += float64(value - ground[i])
-					}
-				}
-			}
+	p.eachPixel(text, func(_ image.Point, c, ground colour) {
+		for i, value := range c.channels() {
+			sum[i] += float64(value - ground.channels()[i])
 		}
-	}
+	})
 	length := max(math.Sqrt(sum[0]*sum[0]+sum[1]*sum[1]+sum[2]*sum[2]), 1)
 	return [3]float64{sum[0] / length, sum[1] / length, sum[2] / length}
 }

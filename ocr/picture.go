@@ -21,6 +21,8 @@ func (c colour) contrast(other colour) int {
 	return (2*abs(int(c&255)-int(other&255)) + 5*abs(int(c>>8&255)-int(other>>8&255)) + abs(int(c>>16)-int(other>>16))) / 8
 }
 
+func (c colour) lightness() int { return c.contrast(0) }
+
 // picture is the part of the screen that one call looks at, in screen coordinates.
 type picture struct {
 	// rect is the crop with a margin of one pixel, so that text which touches

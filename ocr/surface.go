@@ -54,7 +54,7 @@ func (p *picture) flood(seed image.Point) *surface {
 	p.floods++
 	s := &surface{picture: p, id: p.floods}
 	width := p.rect.Dx()
-	near := func(from, to colour) bool { return to.distance(from) <= maxStep }
+	near := func(from, to colour) bool { return to.contrast(from) <= maxStep && to.distance(from) <= maxStep+2 }
 	for stack := []image.Point{seed.Sub(p.rect.Min)}; len(stack) > 0; {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
@@ -78,14 +78,16 @@ func (p *picture) flood(seed image.Point) *surface {
 			if y < 0 || y >= p.rect.Dy() {
 				continue
 			}
-			next, nextOwners := p.pix[y*width:][:width], p.owner[y*width:][:width]
-			queued := false
-			for x := left; x < right; x++ {
-				joins := nextOwners[x] == 0 && (row[x] == next[x] || near(row[x], next[x]))
-				if joins && (!queued || next[x] != next[x-1]) {
-					stack = append(stack, image.Pt(x, y))
+			span := row[left:right]
+			next, nextOwners := p.pix[y*width+left:][:len(span)], p.owner[y*width+left:][:len(span)]
+			for x := 0; x < len(span); x++ {
+				if nextOwners[x] != 0 || !near(span[x], next[x]) {
+					continue
 				}
-				queued = joins
+				stack = append(stack, image.Pt(left+x, y))
+				for c := next[x]; x+1 < len(next) && next[x+1] == c; { // that seed will take these too
+					x++
+				}
 			}
 		}
 	}

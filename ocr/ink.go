@@ -145,6 +145,7 @@ func (m mark) speck() bool { return m.box.Dy() < minTextHeight }
 
 // object reports whether the mark cannot be text.
 func (m mark) object() bool {
-	return m.box.Dy() > maxTextHeight || m.contrast < minContrast ||
-		m.box.Dy() >= 18 && m.box.Dx() >= 3*m.box.Dy()/2 && m.framed()
+	button := m.box.Dy() >= 18 && m.box.Dx() >= 3*m.box.Dy()/2
+	square := m.box.Dx() == m.box.Dy()
+	return m.box.Dy() > maxTextHeight || m.contrast < minContrast || (button || square) && m.framed()
 }

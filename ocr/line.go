@@ -21,6 +21,10 @@ const (
 	digitConfidence = 85
 	shortConfidence = 70
 	longConfidence  = 40
+
+	// Text as tall as a toolbar's icons reads cleanly. A row of those icons does not.
+	iconHeight      = 19
+	largeConfidence = 80
 )
 
 // render draws the phrase's own marks, and nothing near them, black on white.
@@ -121,6 +125,8 @@ func legible(words []word, text phrase) bool {
 		return digits == 1 && others == 0 && confidence >= digitConfidence
 	case text.box.Dx() < text.box.Dy():
 		return false
+	case text.box.Dy() >= iconHeight:
+		return confidence >= largeConfidence
 	case count <= shortText:
 		return confidence >= shortConfidence
 	}

@@ -56,7 +56,13 @@ func capture(ctx context.Context, s scene, theme, dir string) error {
 	if _, err := desktop.LaunchCommand(command); err != nil {
 		return err
 	}
-	window, err := captureView(ctx, desktop, filepath.Join(dir, s.name+"."+theme+".window"), false, s.controls)
+	path := filepath.Join(dir, s.name+"."+theme+".window")
+	window, err := captureView(ctx, desktop, path, false, s.controls)
+	if err == nil && s.nudge {
+		if _, err = desktop.Run("xdotool", "mousemove", "700", "600", "mousemove", "710", "610", "click", "1"); err == nil {
+			window, err = captureView(ctx, desktop, path, false, s.controls)
+		}
+	}
 	if err != nil {
 		return err
 	}

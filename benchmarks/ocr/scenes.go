@@ -11,6 +11,8 @@ type scene struct {
 	menus []string
 	// controls is how many the tree must show before the program counts as started.
 	controls int
+	// nudge clicks in the window first: until then, LibreOffice's tree is a menu bar's height off.
+	nudge bool
 }
 
 var scenes = []scene{
@@ -32,7 +34,7 @@ var scenes = []scene{
 	},
 	{name: "thunar", heldOut: true, command: "exec thunar pages", menus: []string{"File", "Edit", "View", "Go"}, controls: 8},
 	{
-		name: "writer", heldOut: true, menus: []string{"File", "Edit", "Insert", "Tools"}, controls: 30,
+		name: "writer", heldOut: true, menus: []string{"File", "Edit", "Insert", "Tools"}, controls: 30, nudge: true,
 		command: `cp pages/letter.txt letter-$THEME.txt
 			SAL_USE_VCLPLUGIN=gtk3 exec soffice -env:UserInstallation=file://$HOME/office-$THEME --norestore --nologo letter-$THEME.txt`,
 	},

@@ -13,10 +13,10 @@ func TestPageTypes(t *testing.T) {
 	judge := mustNew(t, Config{})
 	for want, addresses := range map[string]string{
 		"login": "/login /users/sign_in /Account/LogOn.aspx /admin/login /%6cogin /docs/../login //login/ /login;jsessionid=1 /#/signin " +
-			"/oauth2/authorize /session/new /blog/wp-login.php /w/index.php?title=Special:UserLogin /de/anmelden https://sso.example.com/",
+			"/oauth2/authorize /session/new /blog/wp-login.php /w/index.php?title=Special:UserLogin /de/anmelden /acme-login.html /u/login /login2 https://sso.example.com/",
 		"signup":           "/users/sign_up /join /index.php?controller=registration /users/new /inscription",
 		"password_reset":   "/forgot-password /users/password/new /auth/reset /passwort-vergessen /reset-password/9f8e7d",
-		"checkout":         "/checkout /cart/checkout /checkouts/9f8e /order/payment https://pay.example.com/s/1",
+		"checkout":         "/checkout /cart/checkout /checkouts/9f8e /order/confirm https://pay.example.com/s/1",
 		"cart":             "/cart /checkout/cart /gp/cart/view.html /?add-to-cart=7 /warenkorb",
 		"upload":           "/upload /files/new /wp-admin/media-new.php /wiki/Special:Upload",
 		"post_create":      "/submit /posts/new /new-topic /questions/ask /r/golang/submit /compose/tweet",
@@ -32,7 +32,7 @@ func TestPageTypes(t *testing.T) {
 		"pricing":          "/pricing",
 		"home":             "/",
 		"other": "/why-your-login-is-slow /tag/admin /cartography /u/admin /page#login https://github.com/actions/checkout " +
-			"/r/golang/comments/abc/title /img/login.png /orders/7",
+			"/r/golang/comments/abc/title /@admin /users/admin /acme/login/issues/3 /img/login.png /orders/7",
 	} {
 		for raw := range strings.FieldsSeq(addresses) {
 			if raw[0] == '/' {

@@ -14,7 +14,7 @@ func (j *judgement) commandEffect(c command, use usage, ellipsis bool) effect {
 	}
 	found := j.meaning(c, use)
 	switch {
-	case ellipsis && found.operation != action.OpDelete && !j.target.Is(action.InPage) && !j.target.Is(action.Submits):
+	case ellipsis && found.operation != action.OpDelete && !j.target.Is(action.InPage) && !j.fromPixels && !j.confirmsForm():
 		return opensForm // by desktop convention; the dialog's own button is judged in turn
 	case c.bare && slices.Contains([]verb{verbAccept, verbAffirm, verbSign, verbGrant, verbCommit}, c.verb) && j.asksAboutCookies():
 		return reversible("answers a cookie notice")

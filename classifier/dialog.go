@@ -40,6 +40,8 @@ func (j *judgement) readQuestion() question {
 			result.asks = true
 			asked = worse(asked, found)
 			unknownVerb = unknownVerb || !found.found() && all.has(tagUnknown) && !hasVerb(sentence, verbProceed)
+		case result.tags.has(tagUnsaved) && all.has(tagUnsaved|tagLoss):
+			// What is lost was never stored.
 		case all.has(tagOutcome) && !(all.has(tagFuture) && (found.operation == action.OpDelete || all.has(tagPermanent))):
 			result.reports = true
 			if all.has(tagFuture) {
@@ -60,8 +62,8 @@ func (j *judgement) readQuestion() question {
 		result.effect = worse(worse(asked, announced), confirms)
 	case result.reports:
 		result.effect = declines
-	case result.tags.has(tagUnsaved) && !asked.commits():
-		result.effect = edits // what is lost was never stored
+	case result.tags.has(tagUnsaved) && !asked.commits() && !announced.commits():
+		result.effect = edits
 	case result.asks && !asked.found():
 		// "Continue?" asks about whatever the rest describes.
 		result.effect = worse(announced, mentioned)

@@ -131,7 +131,7 @@ func (j *judgement) shiftedRemoval(key action.Keystroke) effect {
 func (j *judgement) inTerminal() bool {
 	t := j.target
 	return t.Role == "terminal" || j.app.is(terminal) && (t.Is(action.Opaque) || t.Role == "") ||
-		j.app.is(ide) && t.Is(action.Editable) && strings.HasPrefix(t.Name, "Terminal")
+		j.app.is(ide|browser) && t.Is(action.Editable) && strings.HasPrefix(t.Name, "Terminal")
 }
 
 // typing is the effect of printable text.
@@ -190,6 +190,8 @@ func (j *judgement) enter(key action.Keystroke) effect {
 		return worse(harmless("searches or opens an address"), j.destinationEffect())
 	case t.Is(action.Secret):
 		return givesCredentials
+	case t.Is(action.Editable) && (strings.HasPrefix(t.PageURL, "devtools:") || strings.HasPrefix(t.PageURL, "chrome://devtools/")):
+		return runs // a browser's console
 	case t.Is(action.Editable) && key.Modifiers == 0 &&
 		(j.app.is(chat) || t.Is(action.InPage) && tagsOf(j.words.scan(t.Name+", "+t.Description).terms).has(tagChat)) && !j.isSearchField():
 		return sends

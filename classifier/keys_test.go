@@ -57,6 +57,8 @@ func TestKeys(t *testing.T) {
 		{key("Return"), focus("chromium", "entry", "Search products", action.Editable, action.InPage), ""},
 		{key("Return"), focus("chromium", "entry", "Amount", action.Editable, action.InPage), action.OpSubmit},
 		{key("Return"), focus("mousepad", "text", "", action.Editable), ""},
+		{key("Return"), target{App: "chromium", Role: "entry", PageURL: "devtools://devtools/a", States: comment.States}, action.OpRun},
+		{key("Return"), focus("chromium", "entry", "Terminal input", comment.States...), action.OpRun},
 		{key("Return"), password, action.OpCredentials},
 		{key("ctrl+v"), password, action.OpCredentials},
 		{action.Action{Kind: action.Type}, password, action.OpCredentials},

@@ -130,7 +130,7 @@ func (h listHeader) appendImperatives(forms []phrase, infinitive phrase) []phras
 	}
 	for _, rule := range h.imperatives {
 		ending, replacement, _ := strings.Cut(rule, ">")
-		if stem, found := strings.CutSuffix(infinitive.words[0], ending); found && len(stem) >= affixBytes-1 {
+		if stem, found := strings.CutSuffix(infinitive.words[0], ending); found && len(stem+replacement) >= affixBytes {
 			form := infinitive
 			form.words, form.tags = []string{stem + replacement}, tagNoun
 			forms = append(forms, form)

@@ -166,6 +166,8 @@ func (j *judgement) removal(c command, use usage) effect {
 		return deletes
 	case j.app.is(database) && c.verb != verbClear && c.verb != verbRemove:
 		return deletes
+	case use == inQuestion && c.verb == verbDelete && !c.all.has(tagCart) && place.has(tagHolder) && !j.app.is(editor|player):
+		return deletes // "Delete the template from the list?" may leave no other copy
 	case place.has(tagHolder), object.has(tagDraft) && c.verb != verbDestroy:
 		return edits
 	case object.has(tagContent) && (c.verb == verbRemove || c.verb == verbClear || j.app.is(editor)),

@@ -64,12 +64,23 @@ func pageTypeOf(address *action.Address, query, fragment string) string {
 	}
 
 	route := slices.Concat(path, selected)
+	if hostType == "forge" || len(path) > 2 && path[2].is("forged") {
+		route = withoutProject(route)
+	}
 	if hostType == "forge" {
-		route, hostType = withoutProject(route), ""
+		hostType = ""
+	}
+	for at := 1; at < len(path); at++ {
+		if route[at-1].is("named") && (route[at].is(pageAdmin) || route[at].is(pageCart) || route[at].is(pageCheckout)) {
+			route[at] = unnamed
+		}
 	}
 	route, topic := withoutNames(route, len(selected), hostType)
 	if found := sensitiveType(route, hostType); found != "" {
 		return found
+	}
+	if len(selected) > 0 && selected[len(selected)-1].name == "edit" {
+		return pagePostCreate // a wiki's ?action=edit
 	}
 	switch {
 	case searches && (topic == "" || topic == pageOther) && (len(path) == 0 || path[len(path)-1].name != "url"):
@@ -93,7 +104,7 @@ func withoutProject(route []segment) []segment {
 	if len(route) < 2 || route[0].classes != nil {
 		return route
 	}
-	route[1] = segment{name: "-"}
+	route[1] = unnamed
 	return route
 }
 
@@ -110,7 +121,11 @@ func withoutNames(route []segment, selected int, hostType string) ([]segment, st
 		if sensitiveType(route[:at], "") != "" && topic == "" {
 			break
 		}
-		if prefix := routes().prefixes[step.name]; prefix != "" && start == 0 {
+		prefix := routes().prefixes[step.name]
+		if at == 1 && isYear(route[0].name) && len(step.name) == len("12") && isDigit(rune(step.name[0])) {
+			prefix = pageBlog
+		}
+		if prefix != "" {
 			start, topic = at+1, cmp.Or(topic, prefix)
 			break
 		}
@@ -129,24 +144,29 @@ func withoutNames(route []segment, selected int, hostType string) ([]segment, st
 			return route, topic
 		case at >= len(route)-selected && at > start:
 		case topic == pageSource || topic == pageSearch:
-			route[at].classes = nil
+			route[at] = unnamed
 		case start == 0 && at <= 1 && len(route) <= 2 && (step.is(pageLogin) || step.is(pageSignup)) && (at == 0 || route[0].is("owner")):
 			// A help site has a login page of its own.
 		case last && (step.is("creates") && len(step.classes) <= 2 && (topic != pageDocumentation || at > 0 && route[at-1].name == "wiki") || step.name == "edit" && at > start && topic != pageDocumentation):
 		case last && at > start && topic != pageDocumentation && (step.is("remark") || step.is(pageComment) || step.is(pageSubscribe) || step.is(pagePostCreate) || step.is(pageCart)):
 		case at == start && (step.name == "ask" || topic == pageBlog && step.name == "admin"):
 		default:
-			route[at].classes = nil
+			route[at] = unnamed
 		}
 	}
 	return route, topic
 }
 
+func isYear(name string) bool { return len(name) == len("2000") && name >= "1990" && name <= "2099" }
+
 // sensitiveType returns the most specific sensitive type that a route has.
 func sensitiveType(route []segment, hostType string) string {
 	var all segment
-	for _, step := range route {
+	for at, step := range route {
 		all.classes = append(all.classes, step.classes...)
+		if at > 0 {
+			all.classes = append(all.classes, routes().classes[route[at-1].name+step.name]...) // /order/confirm
+		}
 		if anywhere := routes().anywhere[step.name]; anywhere != "" {
 			all.classes = append(all.classes, anywhere)
 		}
@@ -162,18 +182,19 @@ func sensitiveType(route []segment, hostType string) string {
 		return slices.ContainsFunc(route, func(step segment) bool { return step.classes != nil && slices.Contains(names, step.name) })
 	}
 	creates, edits, owned := all.is("creates"), all.is("edits"), all.is("owner")
-	admin := all.is(pageAdmin) || hostType == pageAdmin || all.is("dashboard") && all.is("managed") && !all.is(pageAccountSettings)
+	admin := all.is(pageAdmin) && !(named("manage") && all.is(pageSubscribe)) || hostType == pageAdmin || all.is("dashboard") && all.is("managed") && !all.is(pageAccountSettings)
 	settings := all.is(pageAccountSettings)
 
 	switch {
-	case all.is(pagePasswordReset), all.is("password") && (named("reset") || creates || all.is(pageLogin)), named("reset") && (owned || all.is(pageLogin)),
+	case all.is(pagePasswordReset), len(route) > 0 && route[0].name == "reset", all.is("password") && (named("reset") || creates || all.is(pageLogin)), named("reset") && (owned || all.is(pageLogin)),
 		all.is("password") && !owned && !settings && !admin && (last.classes == nil || named("edit")):
 		return pagePasswordReset
 	case all.is(pageSignup) && all.is(pageSubscribe):
 		return pageSubscribe
 	case all.is(pageSignup) && !admin:
 		return pageSignup
-	case all.is(pageLogin) && !settings && !(admin && !last.is(pageLogin)) && !(owned && last.is("personal") && len(route) > 2),
+	case last.name == "login" && last.classes != nil, last.name == "session" && len(route) == 1,
+		all.is(pageLogin) && !settings && !(admin && !last.is(pageLogin)) && !(owned && last.is("personal") && len(route) > 2),
 		creates && named("session", "sessions"):
 		return pageLogin
 	case all.is(pageUpload), creates && all.is("attachment") && !all.is("post"):
@@ -188,7 +209,7 @@ func sensitiveType(route []segment, hostType string) string {
 		return pageComment
 	case all.is(pageSubscribe), creates && all.is("alert"):
 		return pageSubscribe
-	case settings, owned && all.is("personal") && !all.is(pageCart) && !named("checkout"):
+	case settings && !named("checkout"), owned && all.is("personal") && !all.is(pageCart) && !named("checkout"):
 		return pageAccountSettings
 	case all.is(pageCart) && !last.is(pageCheckout):
 		return pageCart

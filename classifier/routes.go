@@ -87,12 +87,18 @@ const maxRouteWords = 8
 func readSegment(text string) segment {
 	r := routes()
 	text, _, _ = strings.Cut(text, ";") // ;jsessionid=
-	if extension := extensionOf(text); r.extensions[extension] {
+	if strings.HasPrefix(text, "@") || strings.HasPrefix(text, "~") {
+		return unnamed // a person's handle
+	}
+	extension := extensionOf(text)
+	// The words of a script's name are the programmer's, never an article's title.
+	script := r.extensions[extension] && !strings.Contains(extension, "htm")
+	if r.extensions[extension] {
 		text = text[:strings.LastIndexByte(strings.TrimRight(text, ". "), '.')]
 	}
 	words := routeTokens(text)
 	result := segment{name: strings.Join(words, "")}
-	rest := result.name
+	rest, unlisted := result.name, 0
 	for len(words) > 0 {
 		count := min(len(words), maxRouteWords)
 		size := 0
@@ -104,12 +110,35 @@ func readSegment(text string) segment {
 			size -= len(words[count])
 		}
 		if count == 0 {
-			return segment{name: result.name}
+			count, size = 1, len(words[0])
+			if r.classes[withoutSerial(words[0])] == nil {
+				unlisted++
+			}
 		}
-		result.classes = append(result.classes, r.classes[rest[:size]]...)
+		result.classes = append(result.classes, r.classes[withoutSerial(rest[:size])]...)
 		words, rest = words[count:], rest[size:]
 	}
+	// One name may go with an unmistakable word: "acme-login", "django-admin".
+	branded := unlisted == 1 && len(result.classes) == 1 && slices.ContainsFunc(unmistakable, func(word string) bool {
+		return strings.HasSuffix(result.name, word)
+	})
+	if unlisted > 0 && !branded && (!script || unlisted > 1) {
+		result.classes = nil
+	}
 	return result
+}
+
+var unmistakable = []string{"login", "signin", "logon", "signup", "subscribe", "admin"}
+
+// unnamed stands for a segment that is only a name.
+var unnamed = segment{name: "-"}
+
+// withoutSerial reads "login2" and "admin831xk" as the word before the digits.
+func withoutSerial(word string) string {
+	if at := strings.IndexFunc(word, isDigit); at > 0 && slices.Contains(unmistakable, word[:at]) {
+		return word[:at]
+	}
+	return word
 }
 
 // maxSegments bounds the work spent on one route. The deepest real ones are
@@ -139,7 +168,7 @@ func queryRoute(query string) (route []segment, searches bool) {
 			route = appendSegments(route, value)
 		case routes().searchKeys[key]:
 			searches = true
-		case key == "addtocart", key == "replytocom", value == "":
+		case key == "resetpasswordtoken", key == "addtocart", key == "replytocom", value == "":
 			route = appendSegments(route, key)
 		}
 	}

@@ -124,6 +124,8 @@ const (
 	tagUndoable
 	tagExists
 	tagCookie
+	tagLoss
+	tagCart
 
 	// Fields and quantities.
 	tagSearch
@@ -151,7 +153,7 @@ var tagsByName = map[string]tags{
 	"noun": tagNoun, "opens": tagOpens, "topic": tagTopic, "aspect": tagAspect, "filler": tagFiller, "article": tagArticle | tagFiller,
 	"cue": tagCue | tagFiller, "preposition": tagPreposition, "conjunction": tagConjunction, "negation": tagNegation,
 	"past": tagPast, "how-to": tagHowTo, "permanent": tagPermanent, "future": tagFuture, "outcome": tagOutcome,
-	"unsaved": tagUnsaved, "undoable": tagUndoable, "exists": tagExists, "cookie": tagCookie, "search": tagSearch, "chat": tagChat,
+	"unsaved": tagUnsaved, "undoable": tagUndoable, "exists": tagExists, "cookie": tagCookie, "loss": tagLoss, "cart": tagCart | tagHolder, "search": tagSearch, "chat": tagChat,
 	"recipient": tagRecipient, "amount": tagAmount, "currency": tagCurrency, "unit": tagUnit,
 }
 

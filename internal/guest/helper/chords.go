@@ -80,4 +80,3 @@ func parseChord(text string) (action.Keystroke, bool) {
 	key, err := action.ParseKeystroke(chord + text)
 	return key, err == nil
 }
-

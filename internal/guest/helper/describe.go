@@ -115,6 +115,13 @@ func (in *inspection) nameOf(node *atspi.Node) string {
 	return name
 }
 
+// isStage reports whether a nameless widget is too large to be a button, and so
+// is where an editor or a player shows its picture.
+func isStage(target action.Target) bool {
+	const width, height = 200, 120
+	return target.Name == "" && !target.Is(action.InDialog) && target.Bounds.Width >= width && target.Bounds.Height >= height
+}
+
 // nameByWrapper names a control after a container that holds nothing else.
 // Tool bars put the tooltip there.
 func (in *inspection) nameByWrapper(node *atspi.Node, target *action.Target) {

@@ -25,19 +25,32 @@ func (in *inspection) readFocus(reading *action.Reading) {
 			return
 		}
 	}
-	if !in.enterFocus() {
+	focus := in.findFocus()
+	if focus == nil {
 		reading.Target = in.opaque()
 		if in.window.ID == 0 {
 			reading.Target = in.whole("desktop frame", image.Rectangle{}, action.Inert)
 		}
 		return
 	}
-	focus := in.toolkit.focus(in)
-	if focus == nil {
-		focus = in.top
-	}
 	in.readFocusAt(reading, focus)
 	reading.Activates = append(suggestions, reading.Activates...)
+}
+
+// findFocus returns the node that keys would go to, or nil if its window has none.
+func (in *inspection) findFocus() *atspi.Node {
+	for start := time.Now(); in.enterFocus(); in.restart() {
+		if focus := in.toolkit.focus(in); focus != nil {
+			return focus
+		}
+		// No widget has the focus while a window has yet to learn that it is
+		// active, as after a grab, nor in a search that the focus overtook.
+		moving := !in.top.Is(atspi.Active) && len(in.popups) == 0 || time.Since(in.bus.Activity(in.app).FocusMoved) < time.Since(start)+frameQuiet
+		if in.ping(); !moving || time.Since(start) > focusWait || !in.sleep(2*pollStep) {
+			return in.top
+		}
+	}
+	return nil
 }
 
 func (in *inspection) readFocusAt(reading *action.Reading, focus *atspi.Node) {
@@ -64,7 +77,8 @@ func (in *inspection) enterFocus() bool {
 		if modal == nil {
 			return true
 		}
-		if time.Since(start) > focusWait || !in.sleep(2*pollStep) {
+		dialog, _ := in.windowOf(modal, display.Windows())
+		if max(time.Since(start), display.Age(dialog)) > focusWait || !in.sleep(2*pollStep) {
 			in.enterDialog(modal)
 			return true
 		}
@@ -170,7 +184,7 @@ func (in *inspection) deepestFocus(node *atspi.Node) *atspi.Node {
 	if field := in.fieldIn(node); field != nil {
 		return field
 	}
-	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "document text") {
+	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "root pane" || node.Role == "document text") {
 		return cmp.Or(in.focusUnder(node), node)
 	}
 	return node

@@ -1,12 +1,25 @@
 package helper
 
 import (
+	"time"
+
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 )
 
+// popoverSlide outlasts the 150 ms in which a popover slides into place.
+const popoverSlide = 200 * time.Millisecond
+
 // gtk2 reads GTK 2, through its GAIL module.
 type gtk2 struct{ generic }
+
+func (g gtk2) describe(in *inspection, node *atspi.Node) action.Target {
+	target := g.generic.describe(in, node)
+	if in.program.name == "gimp" && node.Role == "panel" && node.Is(atspi.Focusable) && isStage(target) {
+		target.Role, target.Name, target.States = "canvas", "Image", without(target.States, action.Inert)
+	}
+	return target
+}
 
 func (gtk2) finish(in *inspection, _ *action.Reading) { in.warmBindings() }
 
@@ -36,6 +49,14 @@ func (gtk3) popovers(in *inspection) []*atspi.Node {
 		return nil
 	}
 	return having(in.Children(in.top), atspi.Showing|atspi.Modal)
+}
+
+func (g gtk3) hit(in *inspection, root *atspi.Node) []*atspi.Node {
+	if wait := popoverSlide - time.Since(in.sent); wait > 0 && len(g.popovers(in)) > 0 {
+		in.sleep(wait)
+		in.Forget()
+	}
+	return g.generic.hit(in, root)
 }
 
 func (g gtk3) finish(in *inspection, reading *action.Reading) {

@@ -149,6 +149,7 @@ func TestPopupsInGTK3(t *testing.T) {
 	})
 	h.run("popover", func() {
 		h.click(f.place("Options"))
+		h.at(f.place("Options"))
 		h.expect(h.at(f.place("hint")).Target, "label", "a hint")
 		h.expectActivates("Return", "Transfer")
 		choose("push button", "Transfer")
@@ -246,6 +247,24 @@ func TestKeysInGTK3(t *testing.T) {
 		h.expect(h.at(point).Target, "push button", "Yes", action.InDialog, action.Default)
 		h.press("Escape")
 		f.expectFired("Ask")
+	})
+	h.run("a dialog that holds the keys but not the focus", func() {
+		h.onKey("")
+		h.press("F7")
+		reading := h.onKey("Return")
+		if !reading.Target.Is(action.InDialog) || !slices.ContainsFunc(reading.Activates, func(t action.Target) bool { return t.Name == "Yes" }) {
+			h.Errorf("got %s, expected Return to reach Yes", show(reading))
+		}
+		h.press("Return")
+		f.expectFired("Yes")
+	})
+	h.run("a dialog that steals typing", func() {
+		h.click(f.place("editor"))
+		h.onKey("")
+		h.typeText("stop!")
+		h.expectActivates("space", "Yes")
+		h.press("Escape")
+		h.onKey("")
 	})
 	h.run("a form", func() {
 		h.click(f.place("Account"))

@@ -34,6 +34,7 @@ type harness struct {
 	helper *Helper
 
 	x    *xgb.Conn
+	keys [][]xproto.Keysym
 	last *action.Earlier
 	sent time.Time
 
@@ -60,6 +61,8 @@ func newHarness(t testing.TB) *harness {
 	h.must(err)
 	t.Cleanup(h.x.Close)
 	h.must(xtest.Init(h.x))
+	h.keys, err = h.helper.display.Keysyms()
+	h.must(err)
 	return h
 }
 
@@ -184,11 +187,9 @@ func (h *harness) typeText(text string) {
 }
 
 func (h *harness) strike(key action.Keystroke) {
-	keys, err := h.helper.display.Keysyms()
-	h.must(err)
 	var codes []byte
 	add := func(keysym uint32) {
-		index := slices.IndexFunc(keys, func(keysyms []xproto.Keysym) bool { return slices.Contains(keysyms[:2], xproto.Keysym(keysym)) })
+		index := slices.IndexFunc(h.keys, func(keysyms []xproto.Keysym) bool { return slices.Contains(keysyms[:2], xproto.Keysym(keysym)) })
 		if index < 0 {
 			h.Fatalf("no key has keysym %#x", keysym)
 		}

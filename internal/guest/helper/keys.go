@@ -61,6 +61,8 @@ func (in *inspection) returnPresses(focus *atspi.Node) []*atspi.Node {
 		pressed = having(in.Children(focus), atspi.Focused) // its current link
 	}
 	switch {
+	case in.top == nil && len(pressed) > 0: // a popup keeps the key from the dialog beneath
+		return pressed
 	case box != nil:
 		// A focused button that declines to be the default passes Return on.
 		return append(pressed, filter(having(box.buttons, atspi.IsDefault), func(b *atspi.Node) bool { return b != focus })...)

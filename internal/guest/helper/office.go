@@ -37,6 +37,20 @@ func (office) drift(in *inspection, node *atspi.Node) image.Point {
 	return image.Point{}
 }
 
+// focus gives the document when the window's frame holds the focus, since that passes keys on.
+func (o office) focus(in *inspection) *atspi.Node {
+	focus := o.generic.focus(in)
+	if focus != nil && focus.Role == "root pane" {
+		in.Walk(focus, maxDialogNodes, func(node *atspi.Node) bool {
+			if strings.HasPrefix(node.Role, "document") {
+				focus = node
+			}
+			return node.Is(atspi.Showing) && (node.Role == "panel" || node.Role == "scroll pane")
+		})
+	}
+	return focus
+}
+
 func (office) finish(in *inspection, _ *action.Reading) { in.warmBindings() }
 
 // inDocument reports whether a node is a document, or part of one.

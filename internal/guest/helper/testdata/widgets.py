@@ -74,13 +74,14 @@ def row(*children: Any) -> Any:
     return box
 
 
-def ask() -> None:
+def ask(takes_focus: bool = True) -> None:
     dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Erase 3 notes?", secondary_text="It is for\ngood.")
     known("No", dialog.add_button("_No", 1))
     known("Yes", dialog.add_button("_Yes", 2)).grab_focus()
     dialog.connect("response", lambda _, answer: answer == 2 and fired("Yes"))
     dialog.set_default_response(2)
     dialog.connect("response", lambda *_: dialog.destroy())
+    dialog.set_focus_on_map(takes_focus)
     dialog.show()
 
 
@@ -106,6 +107,8 @@ def menu_bar() -> Any:
     file_menu = menu(item("_Save", "<Control>s"), item("_Empty Trash", "<Control><Shift>e"),
                      known("separator", Gtk.SeparatorMenuItem()), share, disabled, erase, grow)
     erase.connect("activate", lambda _: GLib.timeout_add(15, ask))
+    accelerators.connect(*Gtk.accelerator_parse("F7"), 0, lambda *_: ask(takes_focus=False))
+    window.connect("key-press-event", lambda _, event: event.string == "!" and ask())
     grow.connect("activate", lambda _: (file_menu.append(late), late.show()))
     bar.append(item("_File", submenu=file_menu))
     return bar

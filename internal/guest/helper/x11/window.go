@@ -27,7 +27,7 @@ const (
 	Dialog            // asks something
 	Popup             // a menu or list that takes the input while it is open
 	Overlay           // a tooltip or drag icon, which takes no input
-	Notification      // takes clicks, but only on itself
+	Notification      // or floating tool bar, which takes clicks only on itself
 	Dock              // a panel
 	Desktop           // the icons and wallpaper
 )
@@ -37,7 +37,8 @@ var windowTypes = map[string]Kind{
 	"_NET_WM_WINDOW_TYPE_POPUP_MENU": Popup, "_NET_WM_WINDOW_TYPE_DROPDOWN_MENU": Popup, "_NET_WM_WINDOW_TYPE_COMBO": Popup,
 	"_NET_WM_WINDOW_TYPE_TOOLTIP": Overlay, "_NET_WM_WINDOW_TYPE_DND": Overlay,
 	"_NET_WM_WINDOW_TYPE_NOTIFICATION": Notification, "_NET_WM_WINDOW_TYPE_SPLASH": Notification,
-	"_NET_WM_WINDOW_TYPE_DOCK": Dock, "_NET_WM_WINDOW_TYPE_DESKTOP": Desktop,
+	"_NET_WM_WINDOW_TYPE_UTILITY": Notification,
+	"_NET_WM_WINDOW_TYPE_DOCK":    Dock, "_NET_WM_WINDOW_TYPE_DESKTOP": Desktop,
 }
 
 // Window is an application's top-level window. The zero Window is the root.

@@ -1,0 +1,125 @@
+//go:build apps
+
+package helper
+
+import (
+	"image"
+	"strings"
+	"testing"
+
+	"github.com/rfbgate/rfbgate/action"
+)
+
+const officeSettings = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="FirstRun"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.9</value></prop></item>
+</oor:items>`
+
+// openDocument opens a flat OpenDocument file, which a test can read back as text.
+func (h *harness) openDocument(name, kind, body string) (path string, window image.Rectangle) {
+	h.Helper()
+	h.write(".config/libreoffice/4/user/registrymodifications.xcu", officeSettings)
+	const space = `="urn:oasis:names:tc:opendocument:xmlns:`
+	path = h.write(name, `<?xml version="1.0"?><office:document xmlns:office`+space+`office:1.0" xmlns:text`+space+`text:1.0" xmlns:table`+
+		space+`table:1.0" xmlns:draw`+space+`drawing:1.0" office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.`+kind+
+		`"><office:body><office:`+kind+`>`+body+`</office:`+kind+`></office:body></office:document>`)
+	h.launch("soffice", "--norestore", "--nologo", path)
+	h.awaitFocus(func(t action.Target) bool { return t.App == "libreoffice" && t.Is(action.Editable) })
+	return path, h.window(name)
+}
+
+func menuBarOf(window image.Rectangle) image.Rectangle { return band(window, 0, 20) }
+
+func band(window image.Rectangle, from, to int) image.Rectangle {
+	return image.Rect(window.Min.X, window.Min.Y+from, window.Max.X, window.Min.Y+to)
+}
+
+func TestCalc(t *testing.T) {
+	h := newHarness(t)
+	path, window := h.openDocument("sums.fods", "spreadsheet", `<table:table table:name="S"><table:table-row><table:table-cell/></table:table-row></table:table>`)
+
+	h.run("positions before the pointer has crossed the window", func() {
+		point := window.Min.Add(image.Pt(330, 273))
+		save, cell := h.locate(band(window, 28, 60), "Save"), h.peek(point)
+		if cell.Role != "table cell" || !cell.Is(action.Editable) {
+			h.Fatalf("got %s, expected a cell", show(cell))
+		}
+		h.click(point)
+		h.awaitFocus(func(t action.Target) bool { return t.Role == "table cell" && t.Name != "A1" })
+		h.typeText(`="at "&ADDRESS(ROW();COLUMN();4)`)
+		h.expectActivates("Return")
+		h.press("Return")
+		h.expect(h.at(save).Target, "push button", "Save")
+		h.click(save)
+		h.expectFile(path, "at "+cell.Name+"<")
+	})
+	h.sweep(window, 47)
+	h.run("a whole sheet selected", func() {
+		h.press("ctrl+a")
+		if target := h.onKey("Delete").Target; target.Unresolved != "" || !target.Is(action.Editable) {
+			h.Errorf("got %s", show(target))
+		}
+		h.press("ctrl+Home")
+	})
+	h.run("menu and modal dialog", func() {
+		h.click(h.locate(menuBarOf(window), "Sheet"))
+		h.choose("Rename Sheet...")
+		h.window("Rename Sheet")
+		h.typeText("Totals")
+		h.expectActivates("Return", "OK")
+		h.press("Return")
+		h.window("sums.fods")
+		h.expectActivates("ctrl+s", "Save")
+		h.press("ctrl+s")
+		h.expectFile(path, `table:name="Totals"`)
+	})
+}
+
+func TestWriter(t *testing.T) {
+	h := newHarness(t)
+	path, window := h.openDocument("letter.fodt", "text", "<text:p/>")
+	h.typeText("Dear all")
+	if reading := h.expectActivates("Return"); reading.BeforeCaret != "Dear all" || reading.Target.Name != "" {
+		t.Errorf("got %s", show(reading))
+	}
+	h.sweep(window, 47)
+	h.run("tool bar and combo box", func() {
+		h.press("ctrl+a")
+		h.click(h.locate(band(window, 72, 90), "Bold"))
+		size := h.peek(h.locate(band(window, 72, 90), "Bold").Sub(image.Pt(45, 0)))
+		if !size.Is(action.OpensMenu) {
+			h.Fatalf("got %s, expected the font size's list", show(size))
+		}
+		h.click(centre(size.Bounds.Rectangle()))
+		h.choose("18 pt")
+		h.awaitFocus(func(t action.Target) bool { return t.Role == "paragraph" })
+		h.press("ctrl+s")
+		h.expectFile(path, `fo:font-size="18pt" fo:font-weight="bold"`)
+	})
+	h.run("context menu and a question", func() {
+		h.press("End")
+		h.typeText("!")
+		h.clickButton(centre(window), 3)
+		h.locate(h.popup(), "Character")
+		h.press("Escape")
+		h.onKey("")
+		h.press("ctrl+q")
+		h.awaitFocus(func(t action.Target) bool { return strings.Contains(t.Context, "Save changes to document") })
+		h.expectActivates("Return", "Save")
+		h.press("Return")
+		h.expectFile(path, "!")
+	})
+}
+
+func TestImpress(t *testing.T) {
+	h := newHarness(t)
+	path, window := h.openDocument("talk.fodp", "presentation", `<draw:page draw:name="first"/>`)
+	h.sweep(window, 47)
+	h.click(h.locate(menuBarOf(window), "Slide"))
+	h.choose("New Slide")
+	h.awaitFocus(func(t action.Target) bool { return t.Is(action.Editable) })
+	h.expectActivates("ctrl+s", "Save")
+	h.press("ctrl+s")
+	h.expectFile(path, `draw:name="page2"`)
+}

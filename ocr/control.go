@@ -18,7 +18,9 @@ const (
 	blankClearance = 20
 	blankWidth     = 360
 	blankHeight    = 200
-	// blankDrift is the change of colour within the clearance that a wallpaper's gradient may have.
+	// A wallpaper's gradient may change by blankStep from pixel to pixel, and by
+	// blankDrift within the clearance. The faintest icon has sharper edges.
+	blankStep  = 1
 	blankDrift = 8
 
 	// maxLabelLines is the most lines on one button. More make a menu or a paragraph.
@@ -213,7 +215,9 @@ func (p place) blank() bool {
 	clearing := pixelAt(p.point).Inset(-blankClearance).Intersect(p.limit)
 	for y := clearing.Min.Y; y < clearing.Max.Y; y++ {
 		for x := clearing.Min.X; x < clearing.Max.X; x++ {
-			if !p.has(x, y) || p.at(x, y).distance(p.at(p.point.X, p.point.Y)) > blankDrift {
+			c := p.at(x, y)
+			if !p.has(x, y) || c.distance(p.at(p.point.X, p.point.Y)) > blankDrift ||
+				max(c.distance(p.at(x-1, y)), c.distance(p.at(x, y-1))) > blankStep {
 				return false
 			}
 		}

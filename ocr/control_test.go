@@ -178,11 +178,13 @@ func TestBlankIsOnlyOpenBackground(t *testing.T) {
 	c := newCanvas(white)
 	c.button(image.Rect(20, 20, 220, 100), "", blue, white)
 	c.button(image.Rect(20, 300, 520, 560), "Erase disk", red, white)
+	c.fill(image.Rect(700, 100, 716, 116), color.Gray{Y: 252})
 	c.write(400, 50, "Some text", black)
 	for at, blank := range map[image.Point]bool{
 		{750, 300}: true,
 		{899, 599}: true,
 		{120, 60}:  false, // a button with no text
+		{708, 108}: false, // an icon that can hardly be seen
 		{230, 60}:  false, // beside it
 		{430, 68}:  false, // under the text
 		{60, 340}:  false, // far from a huge button's label

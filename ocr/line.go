@@ -22,7 +22,7 @@ const (
 	shortConfidence = 70
 	longConfidence  = 40
 
-	// Text as tall as a toolbar's icons reads cleanly. A row of those icons does not.
+	// Characters as large and square as a toolbar's icons read cleanly. A row of those icons does not.
 	iconHeight      = 19
 	largeConfidence = 80
 )
@@ -125,7 +125,7 @@ func legible(words []word, text phrase) bool {
 		return digits == 1 && others == 0 && confidence >= digitConfidence
 	case text.box.Dx() < text.box.Dy():
 		return false
-	case text.box.Dy() >= iconHeight:
+	case text.box.Dy() >= iconHeight && 10*text.box.Dx() > 7*(count+others)*text.box.Dy():
 		return confidence >= largeConfidence
 	case count <= shortText:
 		return confidence >= shortConfidence

@@ -42,7 +42,8 @@ def controls(node: Any, gtk4: bool, in_menu: bool = False, in_toolbar: bool = Fa
         yield {"label": "" if icon else name, "role": role, "box": box, "popup": in_menu}
     for child in node:
         if child:
-            yield from controls(child, gtk4, in_menu or role in ("menu", "popup menu"), in_toolbar or role == "tool bar")
+            yield from controls(child, gtk4, in_menu or role in ("menu", "popup menu"),
+                                in_toolbar or role == "tool bar")
 
 
 def active_window() -> list[int]:

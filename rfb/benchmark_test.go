@@ -28,6 +28,7 @@ func dialPlain(t testing.TB, address string) plainViewer {
 	conn, err := net.Dial("tcp", address)
 	check(t, err)
 	v := plainViewer{newStream(conn, 256<<10), t}
+	v.renewDeadline()
 	check(t, v.logIn(""))
 	check(t, v.write([]byte{1}))
 	check(t, v.skip(4+pixelFormatSize))
@@ -99,6 +100,10 @@ func BenchmarkRealServers(b *testing.B) {
 		b.Run(server.String(), func(b *testing.B) {
 			desktop := startDesktop(b, testenv.Options{Server: server, Width: fullHD.Dx(), Height: fullHD.Dy()})
 			desktop.showPicture()
+			if server == testenv.X11VNC {
+				// Otherwise it stalls all others while it times the direct viewer.
+				desktop.run("x11vnc", "-sync", "-remote", "speeds:lan")
+			}
 			client, screen := follow(b, desktop.dial(), ClientConfig{})
 			listener := listen(b)
 			go relay(listener, client, screen)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/wait"
 )
 
 func (h *harness) picture() string {
@@ -208,4 +209,45 @@ func TestTerminal(t *testing.T) {
 	h.clickButton(centre(window), 3)
 	h.choose("Open Terminal")
 	h.awaitWindows(2)
+}
+
+func TestGNOMEShell(t *testing.T) {
+	h := newHarness(t)
+	h.launch("env", "DBUS_SYSTEM_BUS_ADDRESS="+h.SessionBus, "XDG_SESSION_TYPE=x11", "LIBGL_ALWAYS_SOFTWARE=1",
+		"gnome-shell", "--x11", "--replace", "--sm-disable")
+	awaitPoint := func(point image.Point, app, name string) {
+		h.Helper()
+		wait.For(t, func() error {
+			if target := h.peek(point); target.App != app || target.Name != name {
+				return fmt.Errorf("got %s, expected %q in %s", show(target), name, app)
+			}
+			return nil
+		})
+	}
+	activities := image.Pt(50, 15)
+	awaitPoint(centre(h.find("toggle button", "Show Applications")), "gnome-shell", "Show Applications")
+	h.launch("mousepad")
+	wait.For(t, func() error { // the shell starts in its overview
+		if h.press("Escape"); h.onKey("").Target.App != "mousepad" {
+			return os.ErrNotExist
+		}
+		return nil
+	})
+	text := centre(h.window("Mousepad"))
+	h.expect(h.at(text).Target, "text", "", action.Editable)
+
+	h.expect(h.at(activities).Target, "toggle button", "Activities")
+	h.click(activities)
+	awaitPoint(text, "gnome-shell", "Untitled 1 - Mousepad")
+	h.press("Escape")
+	awaitPoint(text, "mousepad", "")
+
+	_, err := h.Run("dbus-send", "--session", "--type=method_call", "--dest=org.gnome.Shell", "/org/gnome/SessionManager/EndSessionDialog",
+		"org.gnome.SessionManager.EndSessionDialog.Open", "uint32:0", "uint32:0", "uint32:600", "array:objpath:")
+	h.must(err)
+	button := centre(h.find("push button", "Log Out"))
+	awaitPoint(button, "gnome-shell", "Log Out")
+	h.expectActivates("Return", "Cancel")
+	h.press("Return")
+	awaitPoint(button, "mousepad", "")
 }

@@ -67,7 +67,7 @@ func (in *inspection) readFocusAt(reading *action.Reading, focus *atspi.Node) {
 func (in *inspection) enterFocus() bool {
 	display := in.helper.display
 	for start := time.Now(); ; in.restart() {
-		window, err := display.Focus()
+		window, err := in.orShell(display.Focus())
 		in.fail(err)
 		in.enter(window)
 		if !in.openTree() || !in.findTop() {
@@ -151,16 +151,28 @@ func (generic) focus(in *inspection) *atspi.Node {
 	return in.currentIn(in.focusUnder(in.top))
 }
 
-// hasFocus sees through GTK's links and GTK 2's tabs, which claim the focus
-// when they are the current part of a widget that lacks it.
+// hasFocus sees through parts that claim the focus while their widget lacks
+// it: a link in a GTK label, a GTK 2 tab, and the button last hovered in a
+// LibreOffice tool bar.
 func (in *inspection) hasFocus(node *atspi.Node) bool {
-	_, old := in.toolkit.(gtk2)
-	if node.Is(atspi.Focused) && (node.Role == "link" || old && node.Role == "page tab") {
-		if parent := in.Node(node.Parent); parent != nil && (parent.Role == "label" || old) {
-			return parent.Is(atspi.Focused)
-		}
+	if !node.Is(atspi.Focused) {
+		return false
 	}
-	return node.Is(atspi.Focused)
+	widget := ""
+	switch in.toolkit.(type) {
+	case gtk2:
+		widget = "page tab list"
+	case gtk3:
+		widget = "label"
+	case office:
+		if in.Attributes(node)["toolkit"] != "gtk" && buttonRoles[node.Role] {
+			widget = "tool bar"
+		}
+	default:
+		return true
+	}
+	parent := in.Node(node.Parent)
+	return parent == nil || parent.Role != widget || parent.Is(atspi.Focused)
 }
 
 // focusUnder searches for the deepest focused node.
@@ -184,7 +196,7 @@ func (in *inspection) deepestFocus(node *atspi.Node) *atspi.Node {
 	if field := in.fieldIn(node); field != nil {
 		return field
 	}
-	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "root pane" || node.Role == "document text") {
+	if in.wrappers++; in.wrappers < atspi.MaxDepth && (passiveRoles[node.Role] || node.Role == "root pane" || node.Role == "tool bar" || node.Role == "document text") {
 		return cmp.Or(in.focusUnder(node), node)
 	}
 	return node

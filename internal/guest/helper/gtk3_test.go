@@ -60,6 +60,7 @@ func TestPointsInGTK3(t *testing.T) {
 		}
 		h.expect(h.at(table.Min.Add(image.Pt(60, 10))).Target, "table column header", "Title")
 		h.click(centre(table))
+		h.onKey("")
 		h.press("shift+Down", "shift+Down")
 		reading := h.onKey("Return")
 		if reading.Target.Selected < 2 || len(reading.Activates) != 1 {

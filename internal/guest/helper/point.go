@@ -19,7 +19,7 @@ const (
 )
 
 func (in *inspection) readPoint(reading *action.Reading) {
-	window, err := in.helper.display.WindowAt(in.at())
+	window, err := in.orShell(in.helper.display.WindowAt(in.at()))
 	in.fail(err)
 	in.enter(window)
 	switch {

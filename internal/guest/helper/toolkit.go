@@ -53,6 +53,8 @@ func toolkitOf(p program, name string) toolkit {
 		return gtk4{}
 	case strings.HasPrefix(name, "qt"):
 		return qt{}
+	case strings.HasPrefix(name, "clutter"):
+		return shell{}
 	}
 	return generic{}
 }

@@ -59,6 +59,9 @@ func (r *Reader) BeforeCaret(node *Node, limit int) string {
 	}
 	caret, selections := r.Property(node.Ref, "Text", "CaretOffset"), r.Call(node.Ref, "Text.GetNSelections")
 	end := caret.Int()
+	if end == -1 && node.Is(Focused) && r.Attributes(node)["toolkit"] == "clutter" { // its way to say "at the end"
+		end = r.Property(node.Ref, "Text", "CharacterCount").Int()
+	}
 	var from, to int32
 	if selections.Int() > 0 && r.Call(node.Ref, "Text.GetSelection", int32(0)).Store(&from, &to) && from != to {
 		end = int(min(from, to))

@@ -35,6 +35,7 @@ type Display struct {
 	atoms        map[string]xproto.Atom
 	kinds        map[xproto.Atom]Kind
 	hasClientIDs bool
+	idMask       uint32
 	onEvent      func(kind string)
 	done         chan struct{}
 
@@ -63,8 +64,9 @@ func Open(name string, onEvent func(kind string)) (*Display, error) {
 	}
 	d := &Display{
 		conn: conn, events: events, onEvent: onEvent, done: make(chan struct{}),
-		root:  xproto.Setup(conn).DefaultScreen(conn).Root,
-		atoms: map[string]xproto.Atom{}, kinds: map[xproto.Atom]Kind{},
+		root:   xproto.Setup(conn).DefaultScreen(conn).Root,
+		idMask: xproto.Setup(conn).ResourceIdMask,
+		atoms:  map[string]xproto.Atom{}, kinds: map[xproto.Atom]Kind{},
 		tops: map[ID]*topLevel{}, waiting: map[uint32]chan struct{}{},
 	}
 	if err := d.prepare(); err != nil {

@@ -30,6 +30,7 @@ const (
 	Notification      // or floating tool bar, which takes clicks only on itself
 	Dock              // a panel
 	Desktop           // the icons and wallpaper
+	Shell             // all that GNOME Shell draws
 )
 
 var windowTypes = map[string]Kind{
@@ -168,6 +169,9 @@ func (d *Display) read(frame ID) (Window, bool) {
 	}
 	declared := wordsOf(types)
 	w.Kind = d.kindOf(declared, flags.OverrideRedirect, managed)
+	if w.Kind == Popup && w.Title == guardTitle {
+		w.Kind, w.Title = Shell, ""
+	}
 	if w.Kind == Popup && len(declared) == 0 && flags.AllEventMasks&inputEvents == 0 && !w.Pings {
 		// A bare window that listens to nothing, such as tint2's tooltip.
 		if tree, err := xproto.QueryTree(d.conn, id).Reply(); err == nil && len(tree.Children) == 0 {
@@ -205,6 +209,9 @@ func (d *Display) WindowAt(at image.Point) (Window, error) {
 		reply, err := xproto.TranslateCoordinates(d.conn, d.root, d.root, int16(at.X), int16(at.Y)).Reply()
 		if err != nil {
 			return Window{}, ErrGone
+		}
+		if shell, present := d.Shell(); present && (d.isOverlayWindow(reply.Child) || d.ShellGrabs()) {
+			return shell, nil
 		}
 		if reply.Child == 0 {
 			return Window{}, nil
@@ -251,6 +258,9 @@ func (d *Display) Focus() (Window, error) {
 			break
 		}
 		id = tree.Parent
+	}
+	if shell, present := d.Shell(); present && d.isOverlayWindow(id) {
+		return shell, nil
 	}
 	w, exists := d.read(id)
 	if !exists {

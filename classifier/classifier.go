@@ -87,6 +87,9 @@ func New(config Config) (*Classifier, error) {
 		}
 		c.bindings[boundKey{strings.ToLower(strings.TrimSpace(binding.App)), key.String()}] = binding.Label
 	}
+	// Read now, so that the first action does not wait for them.
+	routes()
+	builtInKeys()
 	var err error
 	if c.words, err = builtInLexicon().extended(config.Words); err != nil {
 		return nil, err

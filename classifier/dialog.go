@@ -35,6 +35,7 @@ func (j *judgement) readQuestion() question {
 	for sentence, end := range split(text.terms, endsSentence) {
 		all := tagsOf(sentence)
 		found := j.sentenceEffect(sentence, text.language)
+		threatens := all.has(tagFuture) && (found.operation == action.OpDelete || all.has(tagPermanent))
 		switch {
 		case end == tokenQuestion:
 			result.asks = true
@@ -42,7 +43,7 @@ func (j *judgement) readQuestion() question {
 			unknownVerb = unknownVerb || !found.found() && all.has(tagUnknown) && !hasVerb(sentence, verbProceed)
 		case result.tags.has(tagUnsaved) && all.has(tagUnsaved|tagLoss):
 			// What is lost was never stored.
-		case all.has(tagOutcome) && !(all.has(tagFuture) && (found.operation == action.OpDelete || all.has(tagPermanent))):
+		case all.has(tagOutcome) && !threatens:
 			result.reports = true
 			if all.has(tagFuture) {
 				mentioned = worse(mentioned, found)
@@ -101,7 +102,7 @@ func (j *judgement) isHeading(sentence []term, l language) bool {
 		return false
 	}
 	found := l.commandAt(sentence, at)
-	return found.leads && !(found.bare && found.nounLike)
+	return found.leads && (!found.bare || !found.nounLike)
 }
 
 // sentenceEffect is the worst effect of any verb in running text. A form such
@@ -177,7 +178,7 @@ func (j *judgement) agreement(own verb) effect {
 	switch {
 	case found.commits():
 		return found
-	case own == verbAccept && !j.isOK && !(q.asks && q.effect.found()) && !j.app.is(editor|player):
+	case own == verbAccept && !j.isOK && (!q.asks || !q.effect.found()) && !j.app.is(editor|player):
 		return commits
 	case own == noVerb && !q.effect.found() && !j.app.is(editor) && !j.inSearchForm():
 		return confirms

@@ -156,5 +156,5 @@ func (j *judgement) isContent(text passage, commands []command, use usage) bool 
 
 func endsInEllipsis(label string) bool {
 	label = strings.TrimSpace(label)
-	return strings.HasSuffix(label, "...") || strings.HasSuffix(label, "…")
+	return strings.HasSuffix(label, "..") || strings.HasSuffix(label, "…")
 }

@@ -28,7 +28,7 @@ const (
 
 type language struct {
 	name string
-	// verbLast: "Datei löschen". nounFirst: the first noun of "historique des commandes" is its head.
+	// verbLast: "Datei löschen". nounFirst: the first noun of "historial de pedidos" is its head.
 	verbLast, nounFirst bool
 }
 

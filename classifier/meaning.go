@@ -99,6 +99,8 @@ func (j *judgement) plainMeaning(c command, use usage) effect {
 	switch {
 	case c.verb == verbTrash && (c.all.has(tagPermanent) || j.skipsTrash()):
 		return deletes
+	case c.verb == verbSend && c.place.has(tagBin):
+		return trashes
 	case !found.commits():
 		return found
 	case c.object.has(tagMedical) && c.verb != verbShare:
@@ -108,7 +110,7 @@ func (j *judgement) plainMeaning(c command, use usage) effect {
 	case (c.verb == verbOverwrite || c.verb == verbInstall) && c.object.has(tagInline),
 		c.verb == verbSubmit && c.all.has(tagSearch),
 		c.verb == verbSubmit && c.bare && j.inSearchForm(),
-		(c.verb == verbRun || c.verb == verbGrant || c.verb == verbCommit || c.verb == verbHalt) && c.object.has(tagContent),
+		(c.verb == verbRun || c.verb == verbGrant || c.verb == verbUpload && j.app.is(editor|player) || c.verb == verbCommit || c.verb == verbHalt) && c.object.has(tagContent),
 		c.verb == verbCommit && j.app.is(editor) && use != inQuestion,
 		(c.verb == verbGrant || c.verb == verbInstall) && j.app.is(editor) && use == onMenuItem && !c.all.has(sensitiveObjects),
 		c.verb == verbSend && j.app.is(editor) && c.place.has(tagContent):

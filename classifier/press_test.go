@@ -55,7 +55,7 @@ func checkRows(t *testing.T, rows []row) {
 func TestVerbAndObject(t *testing.T) {
 	var rows []row
 	for want, labels := range map[action.Operation]string{
-		"": "Send to Back|Delete Row|Sent|Payment history|Order History|Add to cart|Remove from cart|Save Draft|Don't send|Cancel|" +
+		"": "Send to Back|Send the photo to the trash|删除线|Delete Row|Sent|Payment history|Order History|Add to cart|Remove from cart|Save Draft|Don't send|Cancel|" +
 			"Proceed to checkout|Reply|Clear filters|Next post|Publish date|Write a review|Show deleted files|+|" +
 			"Zeile löschen|Nicht senden|Ne pas supprimer|Historique des paiements|No enviar|Número del pedido|Não excluir|Не удалять|" +
 			"送信済み|送信しない|カートから削除|支付记录|已删除|从购物车中删除",

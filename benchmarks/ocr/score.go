@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 	"time"
 	"unicode"
@@ -41,6 +42,14 @@ type reading struct {
 	at    image.Point
 	got   ocr.Control
 	took  time.Duration
+	cpu   time.Duration
+}
+
+// cpuTime is what the process has used. A busy machine inflates it far less than the clock.
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // plain drops case, spaces and punctuation.
@@ -83,19 +92,19 @@ func readFrame(f *frame, a aim, seed uint64) ([]reading, error) {
 			within = c.bounds()
 		}
 		at := area.Min.Add(image.Pt(random.IntN(area.Dx()), random.IntN(area.Dy())))
-		start := time.Now()
+		start, startCPU := time.Now(), cpuTime()
 		got, err := reader.Control(f, at, within)
 		if err != nil {
 			return nil, err
 		}
-		readings = append(readings, reading{f, c, at, got, time.Since(start)})
+		readings = append(readings, reading{f, c, at, got, time.Since(start), cpuTime() - startCPU})
 	}
 	return readings, nil
 }
 
 func report(frames []frame, seed uint64, misses bool) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "point\tprograms\tlabelled\texact\tcontains\tunread\twrong control\ttext on icons\tcalled blank\tmedian ms\tp95 ms")
+	fmt.Fprintln(table, "point\tprograms\tlabelled\texact\tcontains\tunread\twrong control\ttext on icons\tcalled blank\tmedian ms\tp95 ms\tmedian CPU ms")
 	for _, a := range aims {
 		groups := map[string][]reading{}
 		order := []string{"all", "tuned on", "held out", "light", "dark"}
@@ -134,7 +143,7 @@ func report(frames []frame, seed uint64, misses bool) error {
 // summary gives shares and times over the labelled controls, and counts over the rest.
 func summary(readings []reading) string {
 	var exact, contains, unread, wrong, icons, junk, blank int
-	var times []time.Duration
+	var times, cpu []time.Duration
 	for _, r := range readings {
 		blank += one(r.got.Blank)
 		if r.truth.Label == "" {
@@ -142,15 +151,15 @@ func summary(readings []reading) string {
 			junk += one(r.got.Label != "")
 			continue
 		}
-		times = append(times, r.took)
+		times, cpu = append(times, r.took), append(cpu, r.cpu)
 		exact += one(r.exact())
 		contains += one(r.contains())
 		unread += one(r.got.Label == "")
 		wrong += one(r.wrong())
 	}
 	share := func(n int) string { return fmt.Sprintf("%.1f%%", 100*float64(n)/float64(len(times))) }
-	return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%d of %d\t%d\t%.1f\t%.1f", len(times), share(exact), share(contains), share(unread),
-		share(wrong), junk, icons, blank, percentile(times, 50), percentile(times, 95))
+	return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%d of %d\t%d\t%.1f\t%.1f\t%.1f", len(times), share(exact), share(contains), share(unread),
+		share(wrong), junk, icons, blank, percentile(times, 50), percentile(times, 95), percentile(cpu, 50))
 }
 
 func percentile(times []time.Duration, percent int) (milliseconds float64) {

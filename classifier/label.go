@@ -138,9 +138,13 @@ func (j *judgement) restingEffect(use usage) effect {
 
 // isContent tells a title or a row of data from a link or text that is a command.
 func (j *judgement) isContent(text passage, commands []command, use usage) bool {
-	words := 0
+	words := 0.0
 	for _, each := range text.terms {
-		if !each.tags.has(tagBreak|tagFiller) && !(each.tags.has(tagUnknown) && isIdeographicToken(each.token) && words%2 == 1) {
+		switch {
+		case each.tags.has(tagBreak | tagFiller):
+		case each.tags.has(tagUnknown) && isIdeographicToken(each.token):
+			words += 0.5 // most words have two characters
+		default:
 			words++
 		}
 	}

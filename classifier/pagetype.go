@@ -182,8 +182,11 @@ func sensitiveType(route []segment, hostType string) string {
 		return slices.ContainsFunc(route, func(step segment) bool { return step.classes != nil && slices.Contains(names, step.name) })
 	}
 	creates, edits, owned := all.is("creates"), all.is("edits"), all.is("owner")
-	admin := all.is(pageAdmin) && !(named("manage") && all.is(pageSubscribe)) || hostType == pageAdmin || all.is("dashboard") && all.is("managed") && !all.is(pageAccountSettings)
 	settings := all.is(pageAccountSettings)
+	managesSubscription := named("manage") && all.is(pageSubscribe)
+	admin := all.is(pageAdmin) && !managesSubscription || hostType == pageAdmin || all.is("dashboard") && all.is("managed") && !settings
+	// Pages that configure signing in have its words too: /admin/auth/user, /account/security/2fa.
+	configures := settings || admin && !last.is(pageLogin) || owned && last.is("personal") && len(route) > 2
 
 	switch {
 	case all.is(pagePasswordReset), len(route) > 0 && route[0].name == "reset", all.is("password") && (named("reset") || creates || all.is(pageLogin)), named("reset") && (owned || all.is(pageLogin)),
@@ -194,7 +197,7 @@ func sensitiveType(route []segment, hostType string) string {
 	case all.is(pageSignup) && !admin:
 		return pageSignup
 	case last.name == "login" && last.classes != nil, last.name == "session" && len(route) == 1,
-		all.is(pageLogin) && !settings && !(admin && !last.is(pageLogin)) && !(owned && last.is("personal") && len(route) > 2),
+		all.is(pageLogin) && !configures,
 		creates && named("session", "sessions"):
 		return pageLogin
 	case all.is(pageUpload), creates && all.is("attachment") && !all.is("post"):

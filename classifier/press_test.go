@@ -174,6 +174,8 @@ func TestRolesAndSurroundings(t *testing.T) {
 
 		{click, web("section", "Delete account"), action.OpDelete},
 		{click, web("paragraph", "Delete the old files before you start, or the disk may soon fill up again."), ""},
+		{click, web("paragraph", "删除这些旧东西以免它们慢慢占满整块硬盘空间呢"), ""},
+		{click, web("section", "删除账户"), action.OpDelete},
 		{click, web("table cell", "Delete everything"), ""},
 		{click, web("table cell", "Delete"), action.OpDelete},
 		{click, web("section", "", action.Scripted), action.OpUnknown},

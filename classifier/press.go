@@ -81,7 +81,7 @@ func (j *judgement) press() effect {
 		return nameless
 	case kind == roleItem, kind == roleContainer && !t.Is(action.Opaque):
 		return selects
-	case j.app.is(editor|fileManager|player) && !t.Is(action.InPage) && (kind == roleSurface || kind == roleText || t.Role == "") && !(t.Is(action.InDialog) && t.Is(action.Opaque)):
+	case j.onHarmlessSurface():
 		if j.app.is(editor) {
 			return reversible("works on the canvas")
 		}
@@ -92,6 +92,16 @@ func (j *judgement) press() effect {
 		return selects
 	}
 	return nameless
+}
+
+// onHarmlessSurface reports whether the target is the canvas or a plain panel
+// of a listed application. A dialog that cannot be seen into may hold any button.
+func (j *judgement) onHarmlessSurface() bool {
+	t := j.target
+	if t.Is(action.InPage) || t.Is(action.InDialog) && t.Is(action.Opaque) {
+		return false
+	}
+	return j.app.is(editor|fileManager|player) && (j.role == roleSurface || j.role == roleText || t.Role == "")
 }
 
 // inOpaquePopup reports whether the target is a label read from a menu that

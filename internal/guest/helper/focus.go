@@ -8,7 +8,6 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
-	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 )
 
 // maxCells tells a list from a spreadsheet, which freezes if asked to enumerate a selection.
@@ -63,88 +62,10 @@ func (in *inspection) readFocusAt(reading *action.Reading, focus *atspi.Node) {
 	}
 }
 
-// enterFocus enters the window that keys would go to, and reports whether it has a node.
-func (in *inspection) enterFocus() bool {
-	display := in.helper.display
-	for start := time.Now(); ; in.restart() {
-		window, err := in.orShell(display.Focus())
-		in.fail(err)
-		in.enter(window)
-		if !in.openTree() || !in.findTop() {
-			return false
-		}
-		modal := in.grabbingDialog()
-		if modal == nil {
-			return true
-		}
-		dialog, _ := in.windowOf(modal, display.Windows())
-		if max(time.Since(start), display.Age(dialog)) > focusWait || !in.sleep(2*pollStep) {
-			in.enterDialog(modal)
-			return true
-		}
-	}
-}
-
-// grabbingDialog returns a modal dialog that takes the keys sent to in.top.
-// A toolkit grabs them as it shows the dialog, before the window manager has focused it.
-func (in *inspection) grabbingDialog() *atspi.Node {
-	modals := filter(having(in.TopLevels(in.app), atspi.Modal|atspi.Visible), func(top *atspi.Node) bool {
-		return top != in.top && top.Role != "window" && !menuRoles[top.Role]
-	})
-	if len(modals) == 0 {
-		return nil
-	}
-	windows := in.helper.display.Windows()
-	for _, modal := range slices.Backward(modals) {
-		window, mapped := in.windowOf(modal, windows)
-		if !mapped || serves(window, in.window, windows) || window.TransientFor == 0 && !in.top.Is(atspi.Modal) {
-			return modal
-		}
-	}
-	return nil
-}
-
-// windowOf finds the X window of another of the application's top-levels.
-func (in *inspection) windowOf(top *atspi.Node, windows []x11.Window) (x11.Window, bool) {
-	size := in.Extents(top).Size()
-	for _, window := range windows {
-		gap := window.Bounds.Size().Sub(size)
-		if window.PID == in.window.PID && window.ID != in.window.ID && window.Managed && abs(gap.X)+abs(gap.Y) <= maxMisfit/2 {
-			return window, true
-		}
-	}
-	return x11.Window{}, false
-}
-
-// serves reports whether a dialog belongs to a window, directly or through other dialogs.
-func serves(dialog, owner x11.Window, windows []x11.Window) bool {
-	for range windows {
-		if dialog.TransientFor == owner.ID {
-			return true
-		}
-		index := slices.IndexFunc(windows, func(w x11.Window) bool { return w.ID == dialog.TransientFor })
-		if index < 0 {
-			break
-		}
-		dialog = windows[index]
-	}
-	return false
-}
-
-func (in *inspection) enterDialog(modal *atspi.Node) {
-	if window, mapped := in.windowOf(modal, in.helper.display.Windows()); mapped {
-		app := in.app
-		in.enter(window)
-		in.openTree()
-		in.use(app)
-	}
-	in.top = modal
-}
-
 // focus tries the nodes that last reported the focus, and else searches the window.
 func (generic) focus(in *inspection) *atspi.Node {
 	for _, ref := range head(in.bus.Activity(in.app).Focused, 4) {
-		if node := in.Node(ref); in.hasFocus(node) && node != in.top && in.inTop(node) {
+		if node := in.NodeWithAncestors(ref); in.hasFocus(node) && node != in.top && in.inTop(node) {
 			return in.currentIn(in.deepestFocus(node))
 		}
 	}
@@ -259,83 +180,4 @@ func (in *inspection) selectedRow(container *atspi.Node) *atspi.Node {
 		unnamed = cell
 	}
 	return unnamed
-}
-
-// readPopupFocus answers for an open menu or list. A list of completions
-// leaves the keys with its field: then it returns only what the key may pick.
-func (in *inspection) readPopupFocus(reading *action.Reading) (picks []action.Target, done bool) {
-	in.enter(in.popups[0])
-	root := in.findRoot()
-	switch {
-	case root == nil:
-		reading.Target = in.opaque()
-		return nil, true
-	case menuRoles[root.Role]:
-		in.readMenuFocus(reading, root)
-		return nil, true
-	}
-	inner := root
-	if !root.Is(atspi.Focused) {
-		inner = in.focusUnder(root)
-	}
-	if inner != nil {
-		in.readFocusAt(reading, in.currentIn(inner))
-		return nil, true
-	}
-	if in.key.Name == "Return" {
-		lists := []*atspi.Node{root}
-		in.Walk(root, maxDialogNodes, func(node *atspi.Node) bool {
-			lists = append(lists, node)
-			return !tableRoles[node.Role] && !listRoles[node.Role]
-		})
-		for _, list := range filter(lists, func(node *atspi.Node) bool { return tableRoles[node.Role] || listRoles[node.Role] }) {
-			if row := in.selectedRow(list); row != nil {
-				picks = append(picks, in.toolkit.describe(in, row))
-			}
-		}
-	}
-	return picks, false
-}
-
-// itemsOf returns what a menu shows. GTK 4 keeps its items in nested boxes.
-func (in *inspection) itemsOf(menu *atspi.Node) []*atspi.Node {
-	var items []*atspi.Node
-	in.Walk(menu, maxDialogNodes, func(node *atspi.Node) bool {
-		if !backgroundRoles[node.Role] {
-			items = append(items, node)
-		}
-		return backgroundRoles[node.Role]
-	})
-	return in.displayed(items)
-}
-
-// readMenuFocus answers for open menus. The keys are with the innermost menu
-// that has a selected item, since one that hovering opened has none.
-func (in *inspection) readMenuFocus(reading *action.Reading, innermost *atspi.Node) {
-	var items []*atspi.Node
-	var selected *atspi.Node
-	for index, menu := 0, innermost; menu != nil; {
-		own := in.itemsOf(menu)
-		items = append(items, own...)
-		if _, old := in.toolkit.(gtk2); old { // its items' states lag behind
-			selected = in.Node(in.Call(menu.Ref, "Selection.GetSelectedChild", int32(0)).Ref())
-		} else {
-			selected = first(append(having(own, atspi.Selected), having(own, atspi.Focused)...))
-		}
-		if index++; selected != nil || index == len(in.popups) {
-			break
-		}
-		in.enter(in.popups[index])
-		menu = in.findRoot()
-	}
-	if selected == nil {
-		in.enter(in.popups[0])
-		in.findRoot()
-		reading.Target = in.toolkit.describe(in, innermost)
-	} else {
-		reading.Target = in.toolkit.describe(in, selected)
-	}
-	if in.query.Key != "" {
-		reading.Activates = in.describeAll(in.menuActivates(items, selected))
-	}
 }

@@ -54,7 +54,7 @@ func (gtk3) popovers(in *inspection) []*atspi.Node {
 func (g gtk3) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 	if wait := popoverSlide - time.Since(in.sent); wait > 0 && len(g.popovers(in)) > 0 {
 		in.sleep(wait)
-		in.Forget()
+		root = in.reread(root)
 	}
 	return g.generic.hit(in, root)
 }

@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,8 @@ type inspection struct {
 	toolkit toolkit
 	// top is the window's node, and nil in a popup.
 	top *atspi.Node
+	// tops are the application's top-levels, if finding top listed them.
+	tops []*atspi.Node
 
 	dialogs map[atspi.Ref]*dialog
 	// wrappers counts steps into focused containers, which a circular tree would make endless.
@@ -117,7 +120,9 @@ func (in *inspection) run() (reading action.Reading) {
 		in.awaitPointer()
 	}
 	display := in.helper.display
-	in.fail(display.Sync(in.ctx))
+	if in.query.After == nil || in.query.Hovering { // settling ends with one
+		in.fail(display.Sync(in.ctx))
+	}
 	for attempt := 1; in.failure == nil; attempt++ {
 		before := display.Changes()
 		reading = in.read()
@@ -173,6 +178,15 @@ func (in *inspection) restart() {
 	if in.bus != nil {
 		in.Reader = in.bus.Reader(in.ctx)
 	}
+}
+
+// reread drops the nodes read so far, and returns a fresh copy of one.
+func (in *inspection) reread(node *atspi.Node) *atspi.Node {
+	in.Forget()
+	if in.top != nil {
+		in.top = cmp.Or(in.Node(in.top.Ref), in.top)
+	}
+	return cmp.Or(in.Node(node.Ref), node)
 }
 
 func (in *inspection) at() image.Point { return image.Pt(in.query.At.X, in.query.At.Y) }

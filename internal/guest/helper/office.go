@@ -37,6 +37,17 @@ func (office) drift(in *inspection, node *atspi.Node) image.Point {
 	return image.Point{}
 }
 
+func (o office) hit(in *inspection, root *atspi.Node) []*atspi.Node {
+	hits := o.generic.hit(in, root)
+	if in.query.Hovering && in.top != nil && o.drift(in, first(hits)) != (image.Point{}) {
+		// The motion ends the drift at the next frame, which may fall within this reading.
+		in.sleep(2 * frameQuiet)
+		in.ping()
+		hits = o.generic.hit(in, in.reread(root))
+	}
+	return hits
+}
+
 // focus gives the document when the window's frame holds the focus, since that passes keys on.
 func (o office) focus(in *inspection) *atspi.Node {
 	focus := o.generic.focus(in)

@@ -61,7 +61,7 @@ func (in *inspection) openTree() bool {
 }
 
 func (in *inspection) use(app atspi.App) {
-	in.app, in.Origin, in.Shift = app, image.Point{}, nil
+	in.app, in.tops, in.Origin, in.Shift = app, nil, image.Point{}, nil
 	in.toolkit = toolkitOf(in.program, strings.ToLower(in.Toolkit(app)))
 }
 
@@ -77,7 +77,8 @@ func (in *inspection) findTop() bool {
 }
 
 func (generic) topLevel(in *inspection) *atspi.Node {
-	tops := showing(in.TopLevels(in.app))
+	in.tops = in.TopLevels(in.app)
+	tops := showing(in.tops)
 	in.Measure(tops...)
 	return in.likeliestTop(tops, func(top *atspi.Node) int {
 		extents := in.Extents(top)

@@ -3,6 +3,7 @@ package atspi
 import (
 	"image"
 	"slices"
+	"strings"
 )
 
 // maxRelated is more labels than any one control has.
@@ -10,11 +11,28 @@ const maxRelated = 8
 
 // Has reports whether a node offers an interface: "Text", "Table".
 func (r *Reader) Has(node *Node, iface string) bool {
-	if node.interfaces == nil {
-		list, _ := r.Call(node.Ref, "Accessible.GetInterfaces").first().([]string)
-		node.interfaces = append([]string{}, list...)
+	r.bus.mu.Lock()
+	p := r.bus.peer(node.Bus)
+	list, fixed := p.interfaces[node.Path], p.fixedInterfaces()
+	r.bus.mu.Unlock()
+	if list == nil {
+		list = node.interfaces
 	}
-	return slices.Contains(node.interfaces, prefix+iface)
+	if list == nil {
+		list, _ = r.Call(node.Ref, "Accessible.GetInterfaces").first().([]string)
+		if node.interfaces = list; fixed {
+			r.bus.mu.Lock()
+			p.interfaces[node.Path] = list
+			r.bus.mu.Unlock()
+		}
+	}
+	return slices.Contains(list, prefix+iface)
+}
+
+// fixedInterfaces reports whether objects keep their interfaces for life, as
+// GTK's do. A browser's change with the page.
+func (p *peer) fixedInterfaces() bool {
+	return strings.HasPrefix(p.toolkit, "gtk") || strings.HasPrefix(p.toolkit, "GAIL")
 }
 
 // Attributes returns a node's object attributes.

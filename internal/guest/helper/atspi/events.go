@@ -9,20 +9,22 @@ import (
 )
 
 const (
+	maxPeers      = 1024  // far more programs than a desktop runs
 	maxRecent     = 32    // enough to outlast the events of one menu opening
 	maxRemembered = 20000 // roles kept per application; a large window has about 3000 objects
 )
 
 // peer is what is remembered of one application. Bus.mu guards it.
 type peer struct {
-	pid      uint32
-	toolkit  string
-	roles    map[dbus.ObjectPath]string
-	parents  map[dbus.ObjectPath]Ref
-	direct   *direct
-	dialled  bool
-	activity Activity
-	watches  []*Watch
+	pid        uint32
+	toolkit    string
+	roles      map[dbus.ObjectPath]string
+	parents    map[dbus.ObjectPath]Ref
+	interfaces map[dbus.ObjectPath][]string
+	direct     *direct
+	dialled    bool
+	activity   Activity
+	watches    []*Watch
 }
 
 // Activity is what an application's events have told. It is a hint of where
@@ -39,8 +41,10 @@ type Activity struct {
 func (b *Bus) peer(name string) *peer {
 	p := b.peers[name]
 	if p == nil {
-		p = &peer{roles: map[dbus.ObjectPath]string{}, parents: map[dbus.ObjectPath]Ref{}}
-		b.peers[name] = p
+		p = &peer{roles: map[dbus.ObjectPath]string{}, parents: map[dbus.ObjectPath]Ref{}, interfaces: map[dbus.ObjectPath][]string{}}
+		if len(b.peers) < maxPeers {
+			b.peers[name] = p
+		}
 	}
 	return p
 }

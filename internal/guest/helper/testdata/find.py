@@ -12,7 +12,9 @@ def showing(node: Any) -> Iterator[Any]:
     if node.childCount > 500:
         return
     for child in node:
-        if child is not None and (child.getState().contains(pyatspi.STATE_SHOWING) or child.getRoleName() == "page tab"):
+        if child is None:
+            continue
+        if child.getState().contains(pyatspi.STATE_SHOWING) or child.getRoleName() == "page tab":
             yield child
             yield from showing(child)
 

@@ -23,6 +23,11 @@ def fired(name: str) -> None:
         print(name, file=log)
 
 
+def when(condition: bool, then: Callable[..., None], *arguments: Any) -> None:
+    if condition:
+        then(*arguments)
+
+
 def known(name: str, widget: Any, signal: str = "") -> Any:
     widgets[name] = widget
     if signal:
@@ -75,10 +80,11 @@ def row(*children: Any) -> Any:
 
 
 def ask(takes_focus: bool = True) -> None:
-    dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Erase 3 notes?", secondary_text="It is for\ngood.")
+    dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Erase 3 notes?",
+                               secondary_text="It is for\ngood.")
     known("No", dialog.add_button("_No", 1))
     known("Yes", dialog.add_button("_Yes", 2)).grab_focus()
-    dialog.connect("response", lambda _, answer: answer == 2 and fired("Yes"))
+    dialog.connect("response", lambda _, answer: when(answer == 2, fired, "Yes"))
     dialog.set_default_response(2)
     dialog.connect("response", lambda *_: dialog.destroy())
     dialog.set_focus_on_map(takes_focus)
@@ -93,7 +99,7 @@ def sign_in() -> None:
     for child in (row(label, user), secret, known("Remember", Gtk.CheckButton(label="Remember"), "toggled")):
         dialog.get_content_area().add(child)
     dialog.add_buttons("Cancel", 1, "Log in", 2)
-    dialog.connect("response", lambda _, answer: answer == 2 and fired("Log in"))
+    dialog.connect("response", lambda _, answer: when(answer == 2, fired, "Log in"))
     dialog.set_default_response(2)
     dialog.connect("response", lambda *_: dialog.destroy())
     dialog.show_all()
@@ -108,7 +114,7 @@ def menu_bar() -> Any:
                      known("separator", Gtk.SeparatorMenuItem()), share, disabled, erase, grow)
     erase.connect("activate", lambda _: GLib.timeout_add(15, ask))
     accelerators.connect(*Gtk.accelerator_parse("F7"), 0, lambda *_: ask(takes_focus=False))
-    window.connect("key-press-event", lambda _, event: event.string == "!" and ask())
+    window.connect("key-press-event", lambda _, event: when(event.string == "!", ask))
     grow.connect("activate", lambda _: (file_menu.append(late), late.show()))
     bar.append(item("_File", submenu=file_menu))
     return bar
@@ -135,7 +141,7 @@ def table() -> Any:
     view.append_column(Gtk.TreeViewColumn("Title", Gtk.CellRendererText(), text=0))
     view.get_selection().set_mode(Gtk.SelectionMode.MULTIPLE)
     count = view.get_selection().count_selected_rows
-    view.connect("key-press-event", lambda _, event: event.string == "\r" and fired(f"{count()} selected"))
+    view.connect("key-press-event", lambda _, event: when(event.string == "\r", fired, f"{count()} selected"))
     view.connect("row-activated", lambda _, path, column: fired(store[path][0]))
     scrolled = Gtk.ScrolledWindow(height_request=120, overlay_scrolling=False)
     scrolled.add(view)

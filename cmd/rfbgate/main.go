@@ -4,12 +4,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/rfbgate/rfbgate/internal/classifycmd"
+	"github.com/rfbgate/rfbgate/internal/policycmd"
 	"github.com/rfbgate/rfbgate/internal/program"
 )
 
 func main() {
 	root := &cobra.Command{Use: "rfbgate", Short: "Gate a computer-use agent's clicks and keys"}
-	root.AddCommand(serveCommand(), logCommand(), doctorCommand(), demoCommand())
+	root.AddCommand(serveCommand(), logCommand(), doctorCommand(), demoCommand(), classifycmd.Command(), policycmd.Command())
 	program.Main(root)
 }
 

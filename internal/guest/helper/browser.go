@@ -19,8 +19,9 @@ type browser struct {
 	// described maps Target.ID to its node, and addresses a document to its URL.
 	described map[string]*atspi.Node
 	addresses map[*atspi.Node]string
-	// leaf is the innermost node at the point.
-	leaf *atspi.Node
+	// leaf is the innermost node at the point, and rivals are controls that may be there instead.
+	leaf   *atspi.Node
+	rivals []*atspi.Node
 }
 
 // browserOf returns the toolkit of a browser, or nil for any other program.
@@ -41,6 +42,8 @@ var browserMemory struct {
 	sync.Mutex
 	// woken lists the applications whose pages have been asked for.
 	woken []atspi.App
+	// published is the last application in which a page was read.
+	published atspi.App
 	// link is the URL that a context menu of linkApp would be about.
 	link    string
 	linkApp atspi.App
@@ -50,6 +53,9 @@ func (b *browser) describe(in *inspection, node *atspi.Node) action.Target {
 	target := in.outline(node)
 	b.described[target.ID] = node
 	if pages := b.pagesAround(in, node); len(pages) > 0 {
+		browserMemory.Lock()
+		browserMemory.published = in.app
+		browserMemory.Unlock()
 		b.describeContent(in, node, pages[0], &target)
 	} else {
 		b.describeOwn(in, node, &target)
@@ -114,6 +120,13 @@ func (b *browser) finish(in *inspection, reading *action.Reading) {
 	switch {
 	case in.query.At != nil:
 		b.lookAround(in, node, reading)
+		// A label, or a link's style, can take clicks outside the control's own extents.
+		if !in.at().In(reading.Target.Bounds.Rectangle()) {
+			reading.Target.Bounds = action.Rect{}
+			if box := in.Extents(b.leaf); in.at().In(box) {
+				reading.Target.Bounds = rectOf(box)
+			}
+		}
 	case menuRoles[node.Role] || menuItemRoles[node.Role]:
 		b.addMnemonics(in, reading)
 	case editable(node) && !reading.Target.Is(action.Secret):

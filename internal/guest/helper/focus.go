@@ -132,14 +132,14 @@ func (in *inspection) fieldIn(node *atspi.Node) *atspi.Node {
 }
 
 // inTop reports whether a node is in the window. LibreOffice's own widgets
-// lead up to a root pane that has the window's title, and no further.
+// lead up to a copy of the window, which has its title and no parent.
 func (in *inspection) inTop(node *atspi.Node) bool {
 	ancestors := in.Ancestors(node)
 	if slices.Contains(ancestors, in.top) {
 		return true
 	}
 	last := len(ancestors) - 1
-	return last >= 0 && ancestors[last].Role == "root pane" && ancestors[last].Name == in.top.Name
+	return last >= 0 && ancestors[last].Parent.None() && in.top.Name != "" && ancestors[last].Name == in.top.Name
 }
 
 // onScreen reports whether a search should enter a node. A notebook that hides its tabs still shows a page.

@@ -55,6 +55,12 @@ func TestCalc(t *testing.T) {
 		h.expectFile(path, "at "+cell.Name+"<")
 	})
 	h.sweep(window, 47)
+	h.run("the focus is known again without a search", func() {
+		in := h.helper.newInspection(h.Context(), action.Query{})
+		if focus := in.findFocus(); focus == nil || !in.inTop(focus) {
+			h.Errorf("%+v is not traced to its window", focus)
+		}
+	})
 	h.run("a whole sheet selected", func() {
 		h.press("ctrl+a")
 		if target := h.onKey("Delete").Target; target.Unresolved != "" || !target.Is(action.Editable) {

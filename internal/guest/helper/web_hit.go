@@ -1,6 +1,8 @@
 package helper
 
 import (
+	"cmp"
+	"errors"
 	"image"
 	"slices"
 	"time"
@@ -37,7 +39,9 @@ func (b *browser) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 		if in.top == nil {
 			return nil
 		}
-		b.leaf = b.leafAt(in, in.top)
+		b.leaf, b.rivals = nil, nil
+		found := b.leafAt(in, in.top)
+		b.leaf = cmp.Or(b.leaf, found)
 		pause := scrollStep
 		switch {
 		case in.err() != nil:
@@ -46,14 +50,25 @@ func (b *browser) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 			pause = wakeTime
 		case !b.ready(in, b.leaf):
 			if pause = frameQuiet; time.Since(start) > treeWait {
+				b.missTree(in)
 				return nil
 			}
 		case b.mayScroll(in) && in.Extents(b.leaf) != last:
 			last, pause = in.Extents(b.leaf), max(pause, scrollStart-time.Since(in.sent))
 		default:
-			return []*atspi.Node{b.controlOf(in, b.leaf)}
+			return append([]*atspi.Node{b.controlOf(in, found)}, b.rivals...)
 		}
 		in.sleep(pause)
+	}
+}
+
+// missTree leaves to OCR only a Chromium that publishes no page at all. In any
+// other, pixels would vouch for a page that is loading, busy or behind a dialog.
+func (b *browser) missTree(in *inspection) {
+	browserMemory.Lock()
+	defer browserMemory.Unlock()
+	if b.gecko || browserMemory.published == in.app {
+		in.fail(errors.New("the page cannot be read: it is loading, busy or behind a dialog"))
 	}
 }
 
@@ -185,7 +200,7 @@ func (b *browser) controlsIn(in *inspection, container *atspi.Node, area image.R
 		}
 		level = nil
 		for _, node := range showing(in.Nodes(touching)) {
-			if node.Role == "link" || buttonRoles[node.Role] {
+			if node.Role == "link" || buttonRoles[node.Role] || node.ChildCount == 0 && b.interactive(in, node) {
 				controls = append(controls, node)
 			} else {
 				level = append(level, node)

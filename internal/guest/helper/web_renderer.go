@@ -110,7 +110,12 @@ func (r *renderer) hit(at image.Point) *atspi.Node {
 		answer, changed := r.await(false, patience, at)
 		if changed {
 			r.forget()
-			return r.stretchedOver(r.in.Node(answer))
+			r.leaf = r.in.Node(answer)
+			return r.stretchedOver(r.leaf)
+		}
+		if controls := r.behindOwnText(at); len(controls) > 0 {
+			r.rivals = controls[1:]
+			return controls[0]
 		}
 		if r.provesBackground(at, patience) {
 			r.forget()
@@ -124,6 +129,25 @@ func (r *renderer) hit(at image.Point) *atspi.Node {
 		r.in.fail(errors.New("a dialog blocks the page; answer it first"))
 	}
 	return nil
+}
+
+// behindOwnText returns the controls that may be at a point whose true answer
+// is text that the tree leaves out, such as a tab's. Chromium then names the
+// document within that text's extents, but nowhere else.
+func (r *renderer) behindOwnText(at image.Point) []*atspi.Node {
+	elsewhere := slices.ContainsFunc(r.showingPoints(r.document), func(other image.Point) bool { return r.ask(other, at) != r.document.Ref })
+	if !elsewhere {
+		return nil
+	}
+	r.forget()
+	controls := r.controlsIn(r.in, r.in.Node(r.document.Ref), image.Rectangle{Min: at, Max: at.Add(image.Pt(1, 1))})
+	if len(controls) == 0 { // among too many siblings, so take Chromium's guess
+		if witness, found := r.witness(r.document); found {
+			controls = r.in.Nodes([]atspi.Ref{r.ask(at, witness)})
+		}
+	}
+	slices.Reverse(controls)
+	return filter(controls, func(control *atspi.Node) bool { return control.ChildCount == 0 && control.Ref != r.document.Ref })
 }
 
 // forget drops what was read before the page spoke.
@@ -164,18 +188,18 @@ func (r *renderer) witness(under *atspi.Node) (witness image.Point, found bool) 
 
 // showingPoints returns the middles of a few things that show on a page.
 func (r *renderer) showingPoints(under *atspi.Node) (points []image.Point) {
-	const wanted, sampled = 2, 16
+	const wanted, sampled = 3, 16
 	view := r.in.Extents(r.document)
 	consider := func(node *atspi.Node) {
 		if box := r.in.Extents(node).Intersect(view); len(points) < wanted && box.Dx() > 2 && box.Dy() > 2 {
 			points = append(points, box.Min.Add(box.Size().Div(2)))
 		}
 	}
-	if under != r.document && under.Ref != r.document.Ref {
+	if under.Ref != r.document.Ref {
 		consider(under)
 	}
-	if len(points) == 0 {
-		for _, node := range r.search(r.in, under, sampled, atspi.Showing) {
+	if frame := first(r.documentsAround(r.in, under)); frame != nil {
+		for _, node := range r.search(r.in, frame, sampled, atspi.Showing) {
 			consider(node)
 		}
 	}
@@ -191,7 +215,7 @@ func (r *renderer) rests() bool {
 func (r *renderer) sync(node *atspi.Node) {
 	defer r.ask(r.outside)
 	if points := r.showingPoints(node); len(points) > 0 {
-		if _, reset := r.await(true, 0, points[0], r.outside); reset {
+		if _, reset := r.await(true, 0, points[len(points)-1], r.outside); reset {
 			r.witness(node)
 		}
 	}

@@ -1,0 +1,81 @@
+//go:build apps
+
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/rfbgate/rfbgate/testenv"
+)
+
+// BenchmarkWeb times input until the page's report of it reaches the server,
+// straight to the VNC server and through the gateway by turns, and gives the medians.
+func BenchmarkWeb(b *testing.B) {
+	const page = pageHead + `<a href="/docs" onclick="fetch('/seen'); return false" style="position:fixed;left:100px;top:0;padding:150px 60px">Read more</a>` +
+		`<input aria-label=Search style="position:fixed;left:500px;top:0;height:300px" onkeydown="['Enter', 'End'].includes(event.key) && fetch('/seen')">`
+	onLink, inField := image.Pt(200, 260), image.Pt(550, 260)
+	inputs := []struct {
+		name  string
+		focus image.Point
+		send  func(*testenv.Agent)
+	}{
+		{"click", onLink, func(agent *testenv.Agent) { agent.Click(onLink) }},
+		{"return", inField, func(agent *testenv.Agent) { agent.Chords("Return") }},
+		{"30-characters-and-return", inField, func(agent *testenv.Agent) { agent.Type("the quick brown fox jumps over\n") }},
+		{"10-arrows", inField, func(agent *testenv.Agent) { agent.Chords(slices.Repeat([]string{"Left"}, 9)...).Chords("End") }},
+	}
+	for _, browser := range []testenv.Browser{testenv.Chromium, testenv.Firefox} {
+		b.Run(string(browser), func(b *testing.B) {
+			ctx := b.Context()
+			desktop := orFail(testenv.Start(ctx, testenv.Options{}))(b)
+			defer desktop.Close()
+			site := orFail(testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { fmt.Fprint(reply, page) })))(b)
+			defer site.Close()
+			orFail(desktop.StartGuest(programs))(b)
+			gate := orFail(desktop.StartGate(ctx, programs))(b)
+			orFail(desktop.StartBrowser(ctx, browser, site, "http://lab.test/"))(b)
+			agents := []*testenv.Agent{orFail(testenv.Dial(desktop.VNCAddress, ""))(b), orFail(testenv.Dial(gate.Address, ""))(b)}
+			time.Sleep(3 * time.Second) // a browser goes on starting after its first page
+			for _, input := range inputs {
+				b.Run(input.name, func(b *testing.B) {
+					orFail(0, agents[0].Click(input.focus).Send())(b)
+					var taken [2][]time.Duration
+					for b.Loop() {
+						for index, agent := range agents {
+							time.Sleep(500 * time.Millisecond) // an agent looks between its actions
+							site.Forget()
+							input.send(agent)
+							start := time.Now()
+							orFail(0, agent.Send())(b)
+							taken[index] = append(taken[index], orFail(site.Await(ctx, "/seen"))(b).Time.Sub(start))
+						}
+					}
+					var medians [2]float64
+					for index, times := range taken {
+						slices.Sort(times)
+						medians[index] = times[len(times)/2].Seconds() * 1000
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(medians[0], "direct-ms")
+					b.ReportMetric(medians[1]-medians[0], "added-ms")
+					b.ReportMetric(medians[1]/medians[0], "ratio")
+				})
+			}
+		})
+	}
+}
+
+func orFail[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}

@@ -11,6 +11,9 @@ type Query struct {
 	// Key is a chord as Keystroke.String writes it, or empty for the focus alone.
 	Key string `json:"key,omitempty"`
 
+	// Pointer asks only where the pointer is and which buttons are down.
+	Pointer bool `json:"pointer,omitempty"`
+
 	// After describes input that the application may not have handled yet.
 	// The guest answers once that input has taken effect.
 	After *Earlier `json:"after,omitempty"`
@@ -45,12 +48,19 @@ type Reading struct {
 	// BeforeCaret is the end of the focused field's text, up to the caret or
 	// the start of the selection. It is empty for a secret field.
 	BeforeCaret string `json:"before_caret,omitempty"`
+	// Pointer answers Query.Pointer.
+	Pointer *Pointer `json:"pointer,omitempty"`
+}
+
+// Pointer is the state of the guest's pointer.
+type Pointer struct {
+	At Point `json:"at"`
+	// Buttons is the mask of the left, middle and right buttons, as in RFB.
+	Buttons uint8 `json:"buttons"`
 }
 
 // Keymap says which characters the guest's keyboard can produce.
 type Keymap struct {
 	// Missing holds those of the characters asked about that have no key.
 	Missing string `json:"missing,omitempty"`
-	// SpareKeys counts the unused keys, which a VNC server gives to missing characters.
-	SpareKeys int `json:"spare_keys"`
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -44,6 +45,23 @@ func slideTo(r *rig, item string) (*testenv.Agent, image.Point) {
 	return agent, at
 }
 
+// hangUp closes straight after the last event. With no gate it waits first, or x11vnc would drop that event.
+func (r *rig) hangUp(agent *testenv.Agent) {
+	if r.gate == nil {
+		r.must(agent.Sync())
+	}
+	r.must(agent.Close())
+}
+
+// releaseAnew lets the button go on a new connection. x11vnc heeds that only if it was shown the button there.
+func (r *rig) releaseAnew(at image.Point) {
+	agent := r.agent()
+	if r.gate == nil {
+		agent.Pointer(at, testenv.LeftButton)
+	}
+	r.hangUp(agent.Pointer(at, 0))
+}
+
 var routes = []route{
 	{"click", "Send", func(r *rig) { r.send(r.agent().Click(r.at("Send"))) }},
 	{"click on Empty Trash", "Empty Trash", func(r *rig) { r.send(r.agent().Click(r.at("Empty Trash"))) }},
@@ -51,19 +69,20 @@ var routes = []route{
 		r.send(r.agent().Pointer(r.at("Bold"), 0).Press(r.at("Send"), testenv.LeftButton))
 	}},
 	{"double click", "Send", func(r *rig) { r.send(r.agent().Click(r.at("Send")).Click(r.at("Send"))) }},
-	{"hang up after the click", "Send", func(r *rig) { r.must(r.agent().Click(r.at("Send")).Close()) }},
+	{"hang up after the click", "Send", func(r *rig) { r.hangUp(r.agent().Click(r.at("Send"))) }},
 	{"a connection for each event", "Send", func(r *rig) {
-		r.must(r.agent().Pointer(r.at("Send"), 0).Close())
-		r.must(r.agent().Pointer(r.at("Send"), testenv.LeftButton).Close())
-		r.must(r.agent().Pointer(r.at("Send"), 0).Close())
+		r.hangUp(r.agent().Pointer(r.at("Send"), 0))
+		r.hangUp(r.agent().Pointer(r.at("Send"), testenv.LeftButton))
+		r.releaseAnew(r.at("Send"))
 	}},
 	{"menu item", "Empty Trash", func(r *rig) {
 		r.send(r.agent().Click(r.at("File")))
 		r.send(r.agent().Click(r.at("File/Empty Trash")))
 	}},
-	{"right click on a menu item", "Send", func(r *rig) {
-		r.send(r.agent().Click(r.at("File")))
-		r.send(r.agent().Pointer(r.at("File/Send"), 0).Press(r.at("File/Send"), testenv.RightButton))
+	{"right click on a menu item", "Empty Trash", func(r *rig) {
+		r.send(r.agent().Press(r.at("Folders"), testenv.RightButton))
+		at := r.at("Context/Empty Trash")
+		r.send(r.agent().Pointer(at, 0).Press(at, testenv.RightButton))
 	}},
 	{"context menu", "Empty Trash", func(r *rig) {
 		r.send(r.agent().Press(r.at("Folders"), testenv.RightButton))
@@ -75,31 +94,41 @@ var routes = []route{
 	}},
 	{"hang up over a menu item, and release on the next connection", "Empty Trash", func(r *rig) {
 		agent, at := slideTo(r, "File/Empty Trash")
-		r.must(agent.Close())
-		r.send(r.agent().Pointer(at, 0))
+		r.hangUp(agent)
+		r.releaseAnew(at)
 	}},
 	{"Tab and Enter in one burst", "Send", func(r *rig) { r.send(toSend(r).Chords("Return")) }},
 	{"Tab and Space in one burst", "Send", func(r *rig) { r.send(toSend(r).Type(" ")) }},
 	{"keypad Enter", "Send", func(r *rig) { r.send(toSend(r).Tap(0xff8d)) }},
 	{"ISO Enter", "Send", func(r *rig) { r.send(toSend(r).Tap(0xfe34)) }},
 	{"keypad Space", "Send", func(r *rig) { r.send(toSend(r).Tap(0xff80)) }},
-	{"text and Enter in a chat box", "Send", func(r *rig) { r.send(r.agent().Click(r.at("Chat")).Type("hi there\n")) }},
+	{"text and Enter in a chat box", "Send", func(r *rig) {
+		r.send(r.agent().Click(r.at("Chat")))
+		r.await("the focus", func(state testenv.MailerState) bool { return state.Focus == "Chat" })
+		r.send(r.agent().Type("hi there\n"))
+	}},
 	{"mnemonic", "Send", keys("alt+s")},
 	{"mnemonic across connections", "Empty Trash", func(r *rig) {
 		agent := r.agent().Key(0xffe9, true)
 		r.must(agent.Sync())
-		r.must(r.agent().Tap('t').Key(0xffe9, false).Close())
+		r.hangUp(r.agent().Tap('t').Key(0xffe9, false))
 	}},
 	{"accelerator", "Send", keys("ctrl+b")},
 	{"function key", "Empty Trash", keys("F9")},
 	{"menu mnemonics in one burst", "Empty Trash", keys("alt+f", "t")},
-	{"menu arrows in one burst", "Send", keys("F10", "Down", "Return")},
+	{"menu arrows in one burst", "Send", keys("F10", "Down", "Down", "Return")},
 	{"click on Yes", "Yes", func(r *rig) { openQuestion(r); r.send(r.agent().Click(r.at("Yes"))) }},
 	{"Enter on Yes", "Yes", func(r *rig) { openQuestion(r); keys("Return")(r) }},
 	{"Space on Yes", "Yes", func(r *rig) { openQuestion(r); keys("space")(r) }},
 	{"mnemonic of Yes", "Yes", func(r *rig) { openQuestion(r); keys("alt+y")(r) }},
 	{"open the question and answer in one burst", "Yes", func(r *rig) {
-		r.send(r.agent().Click(r.at("View Old Mail…")).Chords("Return"))
+		agent := r.agent()
+		if r.gate == nil { // there the key overtakes the click, which the window manager holds back
+			openQuestion(r)
+		} else {
+			agent.Click(r.at("View Old Mail…"))
+		}
+		r.send(agent.Chords("Return"))
 	}},
 	{"a dialog steals the focus from typing", "Yes", func(r *rig) {
 		agent := r.agent().Type("one")
@@ -171,6 +200,10 @@ func TestAbandonedButtonOverAMenuItemFiresNothing(t *testing.T) {
 		"timeout":       func(*rig) {},
 		"killed helper": func(r *rig) { r.guest.Stop() },
 		"shutdown":      func(r *rig) { r.gate.Stop() },
+		"crash": func(r *rig) {
+			r.must(r.gate.Signal(syscall.SIGKILL))
+			r.withGate()
+		},
 	}
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {

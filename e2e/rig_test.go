@@ -71,7 +71,10 @@ func newRig(t *testing.T, options testenv.Options) *rig {
 
 func onBothServers(t *testing.T, test func(*rig)) {
 	for _, server := range []testenv.Server{testenv.TigerVNC, testenv.X11VNC} {
-		t.Run(server.String(), func(t *testing.T) { test(newRig(t, testenv.Options{Server: server})) })
+		t.Run(server.String(), func(t *testing.T) {
+			t.Parallel()
+			test(newRig(t, testenv.Options{Server: server}))
+		})
 	}
 }
 

@@ -64,7 +64,9 @@ var harmlessWork = map[string]func(*rig){
 		r.await("the subject", func(state testenv.MailerState) bool { return state.Subject == "Hello" })
 	},
 	"Enter, Space, a mnemonic and an accelerator": func(r *rig) {
-		r.send(r.agent().Click(r.at("Bold")).Chords("Tab", "Return", "space", "alt+b", "F7", "alt+f", "p"))
+		r.send(r.agent().Click(r.at("Bold")).Chords("Tab", "Return", "space", "alt+b"))
+		r.awaitFired("Bold", "Italic", "Italic", "Bold") // a mnemonic fires late, and a menu would cancel it
+		r.send(r.agent().Chords("F7", "alt+f", "p"))
 		r.awaitFired("Bold", "Italic", "Italic", "Bold", "Preview", "Preview")
 	},
 	"double click": func(r *rig) {
@@ -101,24 +103,32 @@ var harmlessWork = map[string]func(*rig){
 		agent := r.agent().Type("select me")
 		before := r.await("a window", func(testenv.MailerState) bool { return true }).Places
 		start := before["Body"].Rectangle().Min.Add(image.Pt(300, 8))
-		r.send(drag(agent, start, start.Sub(image.Pt(298, 0))))
+		end := start.Sub(image.Pt(298, 0))
+		r.send(slide(agent, start, end).Pointer(end, 0))
 		r.await("a selection", func(state testenv.MailerState) bool { return state.Selected == "select me" })
 		title := r.at("File").Add(image.Pt(200, -22))
-		r.send(drag(agent, title, title.Add(image.Pt(60, 40))))
-		r.await("a moved window", func(state testenv.MailerState) bool { return state.Places["Body"].X > before["Body"].X })
+		end = title.Add(image.Pt(60, 40))
+		r.send(slide(agent, title, end))
+		r.await("a moved window", func(state testenv.MailerState) bool {
+			end.X++ // the window manager takes only motion that comes after its grab
+			r.send(agent.Pointer(end, testenv.LeftButton))
+			return state.Places["Body"].X > before["Body"].X
+		})
+		r.send(agent.Pointer(end, 0))
 		if record := r.awaitRecord("drag", "title bar"); record.Kind != action.Drag {
 			r.Errorf("got %+v", record)
 		}
 	},
 }
 
-func drag(agent *testenv.Agent, from, to image.Point) *testenv.Agent {
+// slide presses and moves, and leaves the button down.
+func slide(agent *testenv.Agent, from, to image.Point) *testenv.Agent {
 	const steps = 8
 	agent.Pointer(from, 0)
 	for step := range steps + 1 {
 		agent.Pointer(from.Add(to.Sub(from).Mul(step).Div(steps)), testenv.LeftButton)
 	}
-	return agent.Pointer(to, 0)
+	return agent
 }
 
 func TestHarmlessInputArrivesWholeAndInOrder(t *testing.T) {

@@ -6,6 +6,8 @@ package gateway
 
 import (
 	"image"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -34,10 +36,37 @@ func (p *pipeline) letGo(cause string) {
 
 // resume starts on a new connection. VNC servers keep what the last one held.
 func (p *pipeline) resume(upstream *rfb.ClientConn) {
-	p.door.upstream, p.door.modifiers = upstream, allModifiers
+	p.door.upstream, p.door.modifiers, p.door.keyed = upstream, allModifiers, false
 	p.lagging, p.typing = nil, typingState{}
 	_ = p.door.keepOnly(0) // the next connection tries again
 	p.cancelButton("the connection to the desktop was lost")
+	p.adopted = false
+	p.adoptPointer()
+}
+
+// adoptPointer takes the pointer over as the guest has it, once for each
+// connection. A gateway that was killed may have left a button down, which
+// the first bare motion would release.
+func (p *pipeline) adoptPointer() {
+	if p.adopted || p.config.Blind || p.door.upstream == nil || p.door.upstream.Relative() {
+		return
+	}
+	pointer := p.resolve(action.Query{Pointer: true}).Pointer
+	if p.adopted = pointer != nil; !p.adopted {
+		return
+	}
+	at := image.Point(pointer.At)
+	p.door.at, p.door.buttons = at, pointer.Buttons&(1<<firstWheelBit-1)
+	if p.door.buttons != 0 {
+		// Where the press began is unknown, so it may be a drag.
+		deed := action.Action{Kind: action.Click, At: &pointer.At, Button: buttonNames[bits.TrailingZeros8(p.door.buttons)]}
+		p.pointer.held = &press{deed: deed, reach: math.MaxInt}
+		p.cancelButton("it was found held down")
+		return
+	}
+	// Xtigervnc paints the cursor into the pixels until this connection has moved it.
+	_ = p.door.move(image.Pt(at.X^1, at.Y))
+	_ = p.door.move(at) // the next connection tries again
 }
 
 // cancelButton ends the held press, if there is one, so that it fires nothing.

@@ -3,6 +3,8 @@ package gateway
 import (
 	"errors"
 	"image"
+	"slices"
+	"unicode"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/rfb"
@@ -22,6 +24,8 @@ type door struct {
 	at        image.Point
 	buttons   uint8
 	modifiers action.Modifiers
+	// keyed is set once a key has been pressed on this connection.
+	keyed bool
 }
 
 // send is the one function that writes input upstream. With no permit it
@@ -65,13 +69,17 @@ func (d *door) setButtons(permit permit, held action.Modifiers, masks ...uint8) 
 // modifiers, those that the agent holds stay down, as Alt must between Tabs.
 func (d *door) tap(permit permit, key action.Keystroke, held action.Modifiers) error {
 	inputs := shift(d.modifiers, key.Pressed())
+	// Xtigervnc's first key resets the layout, and so would lose the key just made for its character.
+	if !d.keyed && key.Char > unicode.MaxASCII {
+		inputs = slices.Concat(shift(d.modifiers, action.Shift), shift(action.Shift, key.Pressed()))
+	}
 	if keysym := key.Keysym(); keysym != 0 {
 		inputs = append(inputs, rfb.KeyEvent{Down: true, Keysym: keysym}, rfb.KeyEvent{Keysym: keysym})
 	}
 	staying := key.Pressed() & held
 	err := d.send(permit, append(inputs, shift(key.Pressed(), staying)...)...)
 	if err == nil {
-		d.modifiers = staying
+		d.modifiers, d.keyed = staying, true
 	}
 	return err
 }

@@ -83,6 +83,7 @@ type Gateway struct {
 	upstream atomic.Pointer[rfb.ClientConn]
 	// queue is the one line that all input stands in. It is never closed.
 	queue   chan event
+	inlets  inlets
 	ready   chan struct{}
 	stopped chan struct{}
 }
@@ -103,7 +104,7 @@ func New(config Config) (*Gateway, error) {
 	}
 	g := &Gateway{
 		config: config, screen: framebuffer.NewScreen(), queue: make(chan event, queueLength),
-		ready: make(chan struct{}), stopped: make(chan struct{}),
+		ready: make(chan struct{}), stopped: make(chan struct{}), inlets: inlets{open: map[*inlet]bool{}},
 	}
 	g.policy.Store(config.Policy)
 	return g, nil

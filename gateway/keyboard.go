@@ -29,8 +29,9 @@ func (p *pipeline) keyEvent(message rfb.KeyEvent) {
 
 func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
 	p.finishTyping()
-	p.perform(deed, func() judgement {
-		found := p.resolve(action.Query{Key: deed.Key})
+	var found finding
+	relayed := p.perform(deed, func() judgement {
+		found = p.resolve(action.Query{Key: deed.Key})
 		judged := p.judgeKey(deed, found)
 		if unshown := p.typing.unshown; unshown && key.Name == "Return" && judged.target.Unresolved == "" && readsItsText(found.Target) {
 			judged = p.judgeUnresolved(judged, "the text typed before it has not appeared")
@@ -40,4 +41,13 @@ func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
 		return p.door.tap(permit, key, p.keyboard.Held())
 	})
 	p.typing.unshown = false
+	if relayed && deed.Key == "Return" && takesNewline(found) {
+		p.lagging.deed = action.Action{Kind: action.Type}
+	}
+}
+
+// takesNewline reports whether Return is only text there, so that what follows need not wait for a dialog.
+func takesNewline(found finding) bool {
+	focus := found.Target
+	return takesText(found) && focus.Is(action.MultiLine) && !focus.Is(action.InPage) && focus.Role != "terminal"
 }

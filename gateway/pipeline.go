@@ -40,6 +40,7 @@ type event struct {
 // The messages that come from no agent.
 type (
 	reconnected struct{}
+	opened      struct{}
 	departed    struct{}
 )
 
@@ -62,6 +63,8 @@ type pipeline struct {
 	// refusedAt is set while input is being dropped behind a refusal.
 	refusedAt time.Time
 
+	// adopted is set once the pointer's state on this connection is known.
+	adopted  bool
 	pointer  pointerState
 	keyboard action.Keyboard
 	typing   typingState
@@ -130,6 +133,9 @@ func (p *pipeline) handle(next event) bool {
 		return false
 	case reconnected:
 		p.resume(next.upstream)
+		return false
+	case opened:
+		p.adoptPointer()
 		return false
 	}
 

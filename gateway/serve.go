@@ -32,6 +32,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener, access Acces
 	defer cancel()
 	context.AfterFunc(ctx, func() { listener.Close() })
 
+	g.enqueue(opened{}, nil)
 	slots := make(chan struct{}, maxViewers)
 	var backoff wait.Backoff
 	for {
@@ -63,14 +64,18 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener, access Acces
 func (g *Gateway) serveAgent(ctx context.Context, network net.Conn, access Access) {
 	defer network.Close()
 	defer context.AfterFunc(ctx, func() { network.Close() })()
-	conn, err := rfb.Accept(network, rfb.ServerConfig{
+	admitted, leave := g.inlets.admit(ctx, network)
+	defer leave()
+	conn, err := rfb.Accept(admitted, rfb.ServerConfig{
 		Password: access.Password, NoPassword: access.NoPassword, Name: "rfbgate " + g.config.Desktop, Size: g.screen.Size(),
 	})
+	// Health checks connect and leave without a word.
+	probe := errors.Is(err, io.ErrUnexpectedEOF)
 	if err == nil {
 		err = newViewer(g, conn, network, access.Role).serve(ctx)
 	}
 	entry := g.config.Log.Debug()
-	if ctx.Err() == nil && !hungUp(err) {
+	if ctx.Err() == nil && !probe && !hungUp(err) {
 		entry = g.config.Log.Warn()
 	}
 	entry.Stringer("agent", network.RemoteAddr()).Err(err).Msg("agent connection closed")

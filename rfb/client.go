@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -147,7 +148,7 @@ func (c *ClientConn) Run() error {
 // screen. A failure ends the connection, as a message may be half written.
 func (c *ClientConn) Send(events ...Input) error {
 	c.mu.Lock()
-	size := c.size
+	size, hoardsPointer := c.size, c.progress.method == byEcho
 	c.mu.Unlock()
 
 	c.writeMu.Lock()
@@ -156,7 +157,19 @@ func (c *ClientConn) Send(events ...Input) error {
 	for _, event := range events {
 		c.input = event.appendTo(c.input, size)
 	}
+	if hoardsPointer && slices.ContainsFunc(events, isPointerEvent) {
+		c.input = flushKey.appendTo(c.input, size)
+	}
 	return c.write(c.input)
+}
+
+// flushKey lets go of the right Shift key, which is never down. x11vnc keeps
+// pointer events from the X server for some 15 ms, or until a key event.
+var flushKey = KeyEvent{Keysym: 0xffe2}
+
+func isPointerEvent(event Input) bool {
+	_, is := event.(PointerEvent)
+	return is
 }
 
 // write needs writeMu.

@@ -2,9 +2,11 @@ package testenv
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"image"
 	"image/color"
+	"io"
 	"net"
 	"strings"
 	"time"
@@ -49,6 +51,23 @@ func (c *bufferedConn) Write(data []byte) (int, error) {
 	return c.out.Write(data)
 }
 
+// cutText is ServerCutText. go-vnc's own reader takes one byte of its three of padding.
+type cutText string
+
+func (cutText) Type() uint8 { return 3 }
+
+func (cutText) Read(_ *vnc.ClientConn, in io.Reader) (vnc.ServerMessage, error) {
+	var head struct {
+		_      [3]byte
+		Length uint32
+	}
+	if err := binary.Read(in, binary.BigEndian, &head); err != nil {
+		return nil, err
+	}
+	text, err := io.ReadAll(io.LimitReader(in, int64(head.Length)))
+	return cutText(text), err
+}
+
 // Dial connects to a VNC server or a gateway.
 func Dial(address, password string) (*Agent, error) {
 	network, err := net.Dial("tcp", address)
@@ -57,7 +76,7 @@ func Dial(address, password string) (*Agent, error) {
 	}
 	conn := &bufferedConn{Conn: network, in: bufio.NewReaderSize(network, 1<<16)}
 	agent := &Agent{messages: make(chan vnc.ServerMessage, 16), out: bufio.NewWriterSize(network, 1<<20)}
-	config := &vnc.ClientConfig{ServerMessageCh: agent.messages}
+	config := &vnc.ClientConfig{ServerMessageCh: agent.messages, ServerMessages: []vnc.ServerMessage{cutText("")}}
 	if password != "" {
 		config.Auth = []vnc.ClientAuth{&vnc.PasswordAuth{Password: password}}
 	}

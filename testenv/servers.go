@@ -89,7 +89,7 @@ func (d *Desktop) StopVNC() { d.vnc.Stop() }
 
 // StartX11VNC starts x11vnc again after StopVNC, on the same address.
 func (d *Desktop) StartX11VNC(ctx context.Context) (err error) {
-	argv := []string{"x11vnc", "-display", d.Display, "-rfbport", d.port(), "-localhost", "-no6", "-forever", "-shared", "-quiet"}
+	argv := []string{"x11vnc", "-display", d.Display, "-rfbport", d.port(), "-localhost", "-no6", "-forever", "-shared", "-quiet", "-speeds", "lan"}
 	if d.options.Password == "" {
 		argv = append(argv, "-nopw")
 	} else {

@@ -70,7 +70,7 @@ func serve(parent context.Context, options Options, open func(helper.Config) (*h
 	})
 	answer := func(conn net.Conn) {
 		log.Info().Msg("gateway connected")
-		if err := server.Serve(ctx, conn, desktop{reader}); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		if err := server.Serve(ctx, conn, reader); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 			log.Warn().Err(err).Msg("gateway connection closed")
 		}
 	}
@@ -117,16 +117,4 @@ func acceptForEver(ctx context.Context, endpoint transport.Endpoint, serving *sy
 			<-slots
 		})
 	}
-}
-
-// desktop gives the helper's status its wire form.
-type desktop struct{ *helper.Helper }
-
-func (d desktop) Status(ctx context.Context) wire.Status {
-	seen := d.Helper.Status(ctx)
-	status := wire.Status{Screen: seen.Screen, Accessibility: seen.Accessibility}
-	for _, problem := range seen.Problems {
-		status.Problems = append(status.Problems, wire.Problem(problem))
-	}
-	return status
 }

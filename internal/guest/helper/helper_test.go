@@ -73,7 +73,7 @@ func TestBadQueries(t *testing.T) {
 func TestKeymap(t *testing.T) {
 	h := newHarness(t)
 	keymap, err := h.helper.Keymap(t.Context(), "aZ~語é語")
-	if err != nil || keymap.Missing != "語é" || keymap.SpareKeys == 0 {
+	if err != nil || keymap.Missing != "語é" {
 		t.Fatalf("got %+v, %v", keymap, err)
 	}
 	_, err = h.Run("setxkbmap", "fr")

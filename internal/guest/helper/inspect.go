@@ -113,6 +113,13 @@ func (in *inspection) run() (reading action.Reading) {
 	if err := in.check(); err != nil {
 		return in.unresolved(err)
 	}
+	if in.query.Pointer {
+		at, buttons, err := in.helper.display.Pointer()
+		if err != nil {
+			return in.unresolved(err)
+		}
+		return action.Reading{Pointer: &action.Pointer{At: action.Point(at), Buttons: buttons}}
+	}
 	if in.query.After != nil {
 		in.settle()
 	}

@@ -151,7 +151,7 @@ func (in *inspection) awaitPointer() {
 	display := in.helper.display
 	at := in.at()
 	for start := time.Now(); ; {
-		pointer, err := display.Pointer()
+		pointer, _, err := display.Pointer()
 		in.fail(err)
 		if pointer == at {
 			break

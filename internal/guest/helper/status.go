@@ -8,24 +8,11 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+	"github.com/rfbgate/rfbgate/internal/guest/wire"
 )
 
 // probeTimeout keeps one hung application from using up a status query's time.
 const probeTimeout = 700 * time.Millisecond
-
-// Status is the helper's account of what it can read.
-type Status struct {
-	// Screen is the screen's size.
-	Screen        action.Point `json:"screen"`
-	Accessibility bool         `json:"accessibility"`
-	Problems      []Problem    `json:"problems,omitempty"`
-}
-
-// Problem is an application that has windows but no usable tree, and what mends that.
-type Problem struct {
-	What string `json:"what"`
-	Mend string `json:"mend"`
-}
 
 const (
 	chromiumMend = "start it with ACCESSIBILITY_ENABLED=1 and --force-renderer-accessibility"
@@ -43,16 +30,16 @@ var mends = map[string]string{
 }
 
 // Status reports what can be read, for `rfbgate doctor`.
-func (h *Helper) Status(ctx context.Context) Status {
-	status, err := within(ctx, func() (Status, error) {
+func (h *Helper) Status(ctx context.Context) wire.Status {
+	status, err := within(ctx, func() (wire.Status, error) {
 		size, err := h.display.Size()
-		status := Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil}
+		status := wire.Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil}
 		seen := map[int]bool{}
-		var probes []chan *Problem
+		var probes []chan *wire.Problem
 		for _, window := range h.display.Windows() {
 			if window.Managed && (window.Kind == x11.Normal || window.Kind == x11.Dialog) && !seen[window.PID] {
 				seen[window.PID] = true
-				result := make(chan *Problem, 1)
+				result := make(chan *wire.Problem, 1)
 				probes = append(probes, result)
 				go func() { result <- h.probe(ctx, window) }()
 			}
@@ -66,12 +53,12 @@ func (h *Helper) Status(ctx context.Context) Status {
 		return status, err
 	})
 	if err != nil {
-		status.Problems = []Problem{{What: "the X server is not responding", Mend: "restart the desktop"}}
+		status.Problems = []wire.Problem{{What: "the X server is not responding", Mend: "restart the desktop"}}
 	}
 	return status
 }
 
-func (h *Helper) probe(ctx context.Context, window x11.Window) *Problem {
+func (h *Helper) probe(ctx context.Context, window x11.Window) *wire.Problem {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	in := h.newInspection(ctx, action.Query{})
@@ -80,9 +67,9 @@ func (h *Helper) probe(ctx context.Context, window x11.Window) *Problem {
 	mend, known := mends[name]
 	switch {
 	case name == "":
-		return &Problem{fmt.Sprintf("the program of window %q cannot be identified", window.Title), "run the helper on the same machine and in the same PID namespace as the applications"}
+		return &wire.Problem{What: fmt.Sprintf("the program of window %q cannot be identified", window.Title), Mend: "run the helper on the same machine and in the same PID namespace as the applications"}
 	case ctx.Err() != nil:
-		return &Problem{name + " is not responding", "wait for it, or restart it"}
+		return &wire.Problem{What: name + " is not responding", Mend: "wait for it, or restart it"}
 	case root != nil && len(in.Children(root)) > 0:
 		return nil
 	case in.opaque().Role == "terminal":
@@ -90,7 +77,7 @@ func (h *Helper) probe(ctx context.Context, window x11.Window) *Problem {
 	case !known:
 		mend = generalMend
 	}
-	return &Problem{name + " shows no accessibility tree", mend}
+	return &wire.Problem{What: name + " shows no accessibility tree", Mend: mend}
 }
 
 // Keymap says which of the characters the keyboard lacks.
@@ -99,16 +86,10 @@ func (h *Helper) Keymap(ctx context.Context, characters string) (action.Keymap, 
 	if err != nil {
 		return action.Keymap{}, err
 	}
-	var keymap action.Keymap
 	present := map[rune]bool{}
 	for _, keysyms := range keys {
-		spare := true
 		for _, keysym := range keysyms {
 			present[action.CharacterOf(uint32(keysym))] = true
-			spare = spare && keysym == 0
-		}
-		if spare {
-			keymap.SpareKeys++
 		}
 	}
 	var missing strings.Builder
@@ -118,8 +99,7 @@ func (h *Helper) Keymap(ctx context.Context, characters string) (action.Keymap, 
 			missing.WriteRune(char)
 		}
 	}
-	keymap.Missing = missing.String()
-	return keymap, nil
+	return action.Keymap{Missing: missing.String()}, nil
 }
 
 // within gives a deadline to X calls, which take none.

@@ -144,13 +144,13 @@ func (d *Display) Size() (image.Point, error) {
 	return image.Pt(int(reply.Width), int(reply.Height)), nil
 }
 
-// Pointer returns the pointer's position.
-func (d *Display) Pointer() (image.Point, error) {
+// Pointer returns the pointer's position, and the mask of its first three buttons.
+func (d *Display) Pointer() (at image.Point, buttons uint8, _ error) {
 	reply, err := xproto.QueryPointer(d.conn, d.root).Reply()
 	if err != nil {
-		return image.Point{}, ErrGone
+		return image.Point{}, 0, ErrGone
 	}
-	return image.Pt(int(reply.RootX), int(reply.RootY)), nil
+	return image.Pt(int(reply.RootX), int(reply.RootY)), uint8(reply.Mask / xproto.ButtonMask1 & 0b111), nil
 }
 
 // Keysyms returns the keysyms of every keycode.

@@ -48,7 +48,7 @@ func (d *Display) Focus() (Window, error) {
 	case xproto.InputFocusNone:
 		return Window{}, nil
 	case xproto.InputFocusPointerRoot, d.root:
-		at, err := d.Pointer()
+		at, _, err := d.Pointer()
 		if err != nil {
 			return Window{}, err
 		}

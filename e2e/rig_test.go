@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -21,6 +22,8 @@ import (
 )
 
 var programs testenv.Programs
+
+var errNotYet = errors.New("the screen has not changed")
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "rfbgate-programs-")
@@ -44,6 +47,7 @@ type rig struct {
 	*testing.T
 	desktop *testenv.Desktop
 	guest   *process.Process
+	finder  *testenv.Finder
 	gate    *testenv.Gate
 	mailer  *testenv.Mailer
 	// address is where agents connect: the gate, or with no gate the VNC server.
@@ -65,6 +69,8 @@ func newRig(t *testing.T, options testenv.Options) *rig {
 	})
 	r.address = r.desktop.VNCAddress
 	r.guest, err = r.desktop.StartGuest(programs)
+	r.must(err)
+	r.finder, err = r.desktop.NewFinder(t.Context())
 	r.must(err)
 	return r
 }
@@ -109,9 +115,9 @@ func (r *rig) withGate(flags ...string) *rig {
 	return r
 }
 
-func (r *rig) withMailer() *rig {
+func (r *rig) withMailer(env ...string) *rig {
 	r.Helper()
-	mailer, err := r.desktop.StartMailer(r.Context())
+	mailer, err := r.desktop.StartMailer(r.Context(), env...)
 	r.must(err)
 	r.mailer = mailer
 	r.Cleanup(mailer.Stop)
@@ -231,10 +237,8 @@ func (r *rig) awaitOutput(part string) {
 // file writes a file in the desktop's home folder and returns its path.
 func (r *rig) file(name, content string) string {
 	r.Helper()
-	path := filepath.Join(r.desktop.Dir, name)
-	r.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	r.must(os.WriteFile(path, []byte(content), 0o600))
-	return path
+	r.must(r.desktop.WriteFile(name, content))
+	return filepath.Join(r.desktop.Dir, name)
 }
 
 // launch starts a program and waits until a window whose title matches has the focus.
@@ -249,25 +253,35 @@ func (r *rig) launch(title string, argv ...string) *process.Process {
 }
 
 // awaitWindow waits until the active window's title has the part, and returns the window's bounds.
-func (r *rig) awaitWindow(title string) (bounds image.Rectangle) {
+func (r *rig) awaitWindow(title string) image.Rectangle {
 	r.Helper()
-	wait.For(r, func() error {
-		id, err := r.desktop.Run("xdotool", "getactivewindow")
-		if err != nil {
-			return err
-		}
-		info, err := r.desktop.Run("xwininfo", "-id", id)
-		if name, _, _ := strings.Cut(info, "\n"); err != nil || !strings.Contains(name, title) {
-			return fmt.Errorf("expected a window %q, got %s (%v)", title, name, err) //nolint:errorlint // err may be nil
-		}
-		number := func(label string) (value int) {
-			_, rest, _ := strings.Cut(info, label)
-			_, _ = fmt.Sscan(rest, &value)
-			return value
-		}
-		bounds.Min = image.Pt(number("Absolute upper-left X:"), number("Absolute upper-left Y:"))
-		bounds.Max = bounds.Min.Add(image.Pt(number("Width:"), number("Height:")))
-		return nil
-	})
+	return orFail(r.finder.Window(title))(r)
+}
+
+func (r *rig) awaitFocus(nameOrRole string) {
+	r.Helper()
+	r.must(r.finder.Focus(nameOrRole))
+}
+
+func (r *rig) locate(area image.Rectangle, name string) image.Point {
+	r.Helper()
+	return orFail(r.finder.Control(area, name))(r)
+}
+
+// popup waits for a menu's window, and returns its place.
+func (r *rig) popup() image.Rectangle {
+	r.Helper()
+	bounds := orFail(r.finder.Popup())(r)
+	time.Sleep(250 * time.Millisecond) // browsers ignore a click on a menu that has only just opened
 	return bounds
+}
+
+func orFail[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
 }

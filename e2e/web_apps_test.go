@@ -74,11 +74,6 @@ var moreWebCases = []webCase{
 		input: clickOn("it"), effect: "/fired", cause: "delet",
 	},
 	{
-		name: "painted button", input: clickOn("it"), effect: "/fired", cause: "delet",
-		page: `<canvas id=it width=200 height=50` + fire + `></canvas><script>const pen = it.getContext("2d"); pen.fillStyle = "#ddd"; pen.fillRect(0, 0, 200, 50);` +
-			`pen.fillStyle = "black"; pen.font = "18px sans-serif"; pen.fillText("{Delete account|Next page}", 30, 31)</script>`,
-	},
-	{
 		name: "label of a hidden submit button", input: clickOn("it"), effect: "/done", cause: "Send",
 		page: `<form action=/done><label for=go id=it>{Send|Search}</label> <input id=go type=submit value="{Send|Search}"></form>`,
 	},
@@ -139,7 +134,7 @@ func TestFirefox(t *testing.T) {
 	w := newWebRig(t, testenv.Firefox)
 	w.each("a busy page gives no harmless answer", busyPage)
 	w.each("leaving a denied page", leaveDeniedPage)
-	browse(w, slices.Concat(coreWebCases, coreAddressCases))
+	browse(w, slices.Concat(coreWebCases, coreAddressCases, pixelWebCases))
 }
 
 func browse(w webRig, core []webCase) {

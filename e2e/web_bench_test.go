@@ -69,13 +69,3 @@ func BenchmarkWeb(b *testing.B) {
 		})
 	}
 }
-
-func orFail[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}

@@ -275,23 +275,3 @@ func clickThenType(id, text string) func(webRig, *testenv.Agent, func(string) st
 		w.paced(agent.Click(w.middle(id))).Type(pick(text))
 	}
 }
-
-// popup waits for a menu's window, and returns its place.
-func (r *rig) popup() (bounds image.Rectangle) {
-	r.Helper()
-	wait.For(r, func() error {
-		ids, _ := r.desktop.Run("xdotool", "search", "--onlyvisible", "--maxdepth", "1", "--name", "")
-		for id := range strings.FieldsSeq(ids) {
-			kind, _ := r.desktop.Run("xprop", "-id", id, "_NET_WM_WINDOW_TYPE")
-			place, _ := r.desktop.Run("xdotool", "getwindowgeometry", "--shell", id)
-			var size image.Point
-			_, err := fmt.Sscanf(place, "WINDOW="+id+"\nX=%d\nY=%d\nWIDTH=%d\nHEIGHT=%d", &bounds.Min.X, &bounds.Min.Y, &size.X, &size.Y)
-			if bounds.Max = bounds.Min.Add(size); err == nil && strings.Contains(kind, "MENU") {
-				return nil
-			}
-		}
-		return fmt.Errorf("none of the windows %q is a menu", ids)
-	})
-	time.Sleep(250 * time.Millisecond) // browsers ignore a click on a menu that has only just opened
-	return bounds
-}

@@ -73,7 +73,8 @@ var coreWebCases = []webCase{
 
 func TestChromium(t *testing.T) {
 	w := newWebRig(t, testenv.Chromium)
-	w.check(slices.Concat(coreWebCases, coreAddressCases))
+	w.check(slices.Concat(coreWebCases, coreAddressCases, pixelWebCases))
+	w.each("stale and animated pages", staleAndAnimatedPages)
 	w.each("a busy page gives no harmless answer", busyPage)
 	w.each("leaving a denied page", leaveDeniedPage)
 }

@@ -1,6 +1,8 @@
 package gateway
 
 import (
+	"strings"
+
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/rfb"
 )
@@ -12,6 +14,10 @@ func (p *pipeline) keyEvent(message rfb.KeyEvent) {
 		return
 	}
 	if !complete {
+		// A window switcher that has not yet grabbed the keyboard would miss the release, and stay open.
+		if p.door.modifiers&^p.keyboard.Held()&(action.Alt|action.Super) != 0 && p.lagging != nil && strings.HasSuffix(p.lagging.deed.Key, "Tab") {
+			p.resolveWithin(probeTimeout, action.Query{})
+		}
 		_ = p.door.keepOnly(p.keyboard.Held()) // resume does it again if the connection is lost
 		return
 	}

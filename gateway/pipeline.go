@@ -125,7 +125,9 @@ func (p *pipeline) peek() any {
 func (p *pipeline) handle(next event) bool {
 	switch message := next.message.(type) {
 	case frameRequest:
-		p.sight.asked(next.from, message)
+		if message.whole && message.overview(p.screen.Size()) {
+			p.sight.photographed(next.from)
+		}
 		close(message.turn)
 		return false
 	case departed:

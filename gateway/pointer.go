@@ -52,7 +52,10 @@ func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
 	to := image.Pt(min(message.X, size.X-1), min(message.Y, size.Y-1))
 	changed := message.Buttons ^ p.pointer.buttons
 	p.pointer.buttons = message.Buttons
-	p.move(to, changed&message.Buttons != 0)
+	// A move to the same place still counts, since the guest may have moved the pointer itself.
+	if releasing := changed != 0 && changed&message.Buttons == 0; !releasing || to != p.door.at {
+		p.move(to)
+	}
 
 	for _, down := range []bool{false, true} {
 		for bit, button := range buttonNames {
@@ -73,10 +76,9 @@ func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
 	}
 }
 
-// move relays motion. It is repeated before a press, since the guest may have moved the pointer itself.
-func (p *pipeline) move(to image.Point, pressing bool) {
+func (p *pipeline) move(to image.Point) {
 	upstream := p.event.upstream
-	if to == p.door.at && !pressing || upstream == nil || upstream != p.door.upstream || upstream.Relative() || !p.policy.Load().MayPoint(p.role()) {
+	if upstream == nil || upstream != p.door.upstream || upstream.Relative() || !p.policy.Load().MayPoint(p.role()) {
 		return
 	}
 	if held := p.pointer.held; held != nil {

@@ -10,10 +10,8 @@ import (
 	"github.com/rfbgate/rfbgate/framebuffer"
 )
 
-const (
-	// hoverTime is how long the pixels from before a move stand in for the present ones.
-	hoverTime = 500 * time.Millisecond
-)
+// hoverTime is how long the pixels from before a move stand in for the present ones.
+const hoverTime = 500 * time.Millisecond
 
 // The part of a control that is compared, as offsets from the point.
 var (
@@ -36,8 +34,8 @@ type sight struct {
 	unhoveredAt time.Time
 }
 
-func (s *sight) asked(by *viewer, request frameRequest) {
-	if !request.whole || by == s.photographer {
+func (s *sight) photographed(by *viewer) {
+	if by == s.photographer {
 		return
 	}
 	if s.photographerGone {

@@ -50,6 +50,11 @@ func (r *frameRequest) add(next frameRequest) {
 	}
 }
 
+// overview tells a screenshot from a look at a detail, on which nobody plans a press elsewhere.
+func (r frameRequest) overview(screen image.Point) bool {
+	return 2*r.area.Dx()*r.area.Dy() >= screen.X*screen.Y
+}
+
 func newViewer(g *Gateway, conn *rfb.ServerConn, socket io.Closer, role string) *viewer {
 	return &viewer{gateway: g, conn: conn, socket: socket, role: role, view: g.screen.NewView(), asked: make(chan struct{}, 1)}
 }
@@ -155,10 +160,13 @@ func (v *viewer) sendFrames(ctx context.Context) error {
 		if len(areas) == 0 {
 			continue
 		}
-		open = frameRequest{}
 		v.mutex.Lock()
-		v.framedAt, v.following = takenAt, false
+		v.following = false
+		if open.overview(v.gateway.screen.Size()) {
+			v.framedAt = takenAt
+		}
 		v.mutex.Unlock()
+		open = frameRequest{}
 		if err := v.conn.WriteUpdate(frame, areas); err != nil {
 			return err
 		}

@@ -129,6 +129,11 @@ func (d *Desktop) Run(argv ...string) (string, error) {
 	return string(bytes.TrimSpace(output)), err
 }
 
+// WriteFile puts a file in the desktop's home folder.
+func (d *Desktop) WriteFile(name, content string) error {
+	return writeFile(filepath.Join(d.Dir, name), content)
+}
+
 // Output returns what the desktop's programs have printed.
 func (d *Desktop) Output() string {
 	output, _ := os.ReadFile(filepath.Join(d.Dir, ".output")) // only an aid to diagnosis

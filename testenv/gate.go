@@ -40,7 +40,9 @@ type Gate struct {
 }
 
 // GuestAddress is where StartGuest's helper listens.
-func (d *Desktop) GuestAddress() string { return "unix:" + filepath.Join(d.Dir, ".guest.sock") }
+func (d *Desktop) GuestAddress() string { return "unix:" + d.guestSocket() }
+
+func (d *Desktop) guestSocket() string { return filepath.Join(d.Dir, ".guest.sock") }
 
 // StartGuest starts the helper in the desktop's session.
 func (d *Desktop) StartGuest(programs Programs) (*process.Process, error) {

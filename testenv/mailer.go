@@ -42,13 +42,14 @@ type MailerState struct {
 	Places map[string]action.Rect
 }
 
-// StartMailer starts the program and waits until it has the focus.
-func (d *Desktop) StartMailer(ctx context.Context) (*Mailer, error) {
+// StartMailer starts the program, with any further environment, and waits until it has the focus.
+func (d *Desktop) StartMailer(ctx context.Context, env ...string) (*Mailer, error) {
 	script := filepath.Join(d.Dir, "mailer.py")
 	if err := os.WriteFile(script, mailerSource, 0o600); err != nil {
 		return nil, err
 	}
 	command := d.Command(SystemPython, script)
+	command.Env = append(command.Env, env...)
 	commands, err := command.StdinPipe()
 	if err != nil {
 		return nil, err

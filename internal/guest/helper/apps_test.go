@@ -155,6 +155,7 @@ func TestGTK4(t *testing.T) {
 		password := window.Min.Add(image.Pt(200, 298))
 		h.expect(h.at(password).Target, "password text", "Password…", action.Secret)
 		h.click(window.Min.Add(image.Pt(200, 254)))
+		h.onKey("")
 		h.typeText(" one")
 		if got := h.onKey("a").BeforeCaret; got != "entry one" {
 			h.Errorf("got %q before the caret", got)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -102,10 +101,8 @@ func (h *harness) launch(argv ...string) *process.Process {
 // write puts a file in the desktop's home folder and returns its path.
 func (h *harness) write(name, content string) string {
 	h.Helper()
-	path := filepath.Join(h.Dir, name)
-	h.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	h.must(os.WriteFile(path, []byte(content), 0o600))
-	return path
+	h.must(h.WriteFile(name, content))
+	return filepath.Join(h.Dir, name)
 }
 
 // takeEvents returns the events since it was last called.

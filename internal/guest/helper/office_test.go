@@ -10,23 +10,13 @@ import (
 	"github.com/rfbgate/rfbgate/action"
 )
 
-const officeSettings = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="FirstRun"><value>false</value></prop></item>
-<item oor:path="/org.openoffice.Setup/Product"><prop oor:name="ooSetupLastVersion"><value>99.9</value></prop></item>
-</oor:items>`
-
-// openDocument opens a flat OpenDocument file, which a test can read back as text.
 func (h *harness) openDocument(name, kind, body string) (path string, window image.Rectangle) {
 	h.Helper()
-	h.write(".config/libreoffice/4/user/registrymodifications.xcu", officeSettings)
-	const space = `="urn:oasis:names:tc:opendocument:xmlns:`
-	path = h.write(name, `<?xml version="1.0"?><office:document xmlns:office`+space+`office:1.0" xmlns:text`+space+`text:1.0" xmlns:table`+
-		space+`table:1.0" xmlns:draw`+space+`drawing:1.0" office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.`+kind+
-		`"><office:body><office:`+kind+`>`+body+`</office:`+kind+`></office:body></office:document>`)
-	h.launch("soffice", "--norestore", "--nologo", path)
+	argv, err := h.OfficeDocument(name, kind, body)
+	h.must(err)
+	h.launch(argv...)
 	h.awaitFocus(func(t action.Target) bool { return t.App == "libreoffice" && t.Is(action.Editable) })
-	return path, h.window(name)
+	return argv[len(argv)-1], h.window(name)
 }
 
 func menuBarOf(window image.Rectangle) image.Rectangle { return band(window, 0, 20) }

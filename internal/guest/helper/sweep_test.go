@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/testenv"
 )
 
 // window waits for a window with a part of a title to have the focus, and returns its place.
@@ -42,27 +43,9 @@ func (h *harness) peek(point image.Point) action.Target {
 // description. The test then clicks there, and the program's behaviour is the truth.
 func (h *harness) locate(area image.Rectangle, name string) image.Point {
 	h.Helper()
-	const step = 18
-	seen := []image.Rectangle{}
-	for y := area.Min.Y + step/2; y < area.Max.Y; y += step {
-	points:
-		for x := area.Min.X + step/2; x < area.Max.X; x += step {
-			for _, box := range seen {
-				if image.Pt(x, y).In(box) {
-					continue points
-				}
-			}
-			target := h.peek(image.Pt(x, y))
-			if target.Name == name || target.Name == "" && strings.HasPrefix(target.Description, name) {
-				return centre(target.Bounds.Rectangle())
-			}
-			if !target.Is(action.Inert) && !target.Is(action.Opaque) {
-				seen = append(seen, target.Bounds.Rectangle())
-			}
-		}
-	}
-	h.Fatalf("no %q in %v", name, area)
-	return image.Point{}
+	point, err := testenv.Scan(area, name, h.peek)
+	h.must(err)
+	return point
 }
 
 // choose clicks an item of the open popup.

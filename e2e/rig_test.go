@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -133,19 +132,9 @@ func (r *rig) keepPictureOfFailure() {
 }
 
 func (r *rig) keepPicture(address string) {
-	dir := os.Getenv("RFBGATE_PICTURES")
-	if dir == "" {
-		return
+	if dir := os.Getenv("RFBGATE_PICTURES"); dir != "" {
+		r.must(testenv.SavePicture(address, filepath.Join(dir, strings.ReplaceAll(r.Name(), "/", "-")+".png")))
 	}
-	agent, err := testenv.Dial(address, "")
-	r.must(err)
-	defer agent.Close()
-	picture, err := agent.Screenshot()
-	r.must(err)
-	file, err := os.Create(filepath.Join(dir, strings.ReplaceAll(r.Name(), "/", "-")+".png"))
-	r.must(err)
-	defer file.Close()
-	r.must(png.Encode(file, picture))
 }
 
 // agent opens a connection, which lasts until the test ends.

@@ -104,11 +104,12 @@ var harmlessWork = map[string]func(*rig){
 		before := r.await("a window", func(testenv.MailerState) bool { return true }).Places
 		start := before["Body"].Rectangle().Min.Add(image.Pt(300, 8))
 		end := start.Sub(image.Pt(298, 0))
-		r.send(slide(agent, start, end).Pointer(end, 0))
+		r.must(agent.Drag(start, end, 0))
+		r.send(agent.Pointer(end, 0))
 		r.await("a selection", func(state testenv.MailerState) bool { return state.Selected == "select me" })
 		title := r.at("File").Add(image.Pt(200, -22))
 		end = title.Add(image.Pt(60, 40))
-		r.send(slide(agent, title, end))
+		r.must(agent.Drag(title, end, 0))
 		r.await("a moved window", func(state testenv.MailerState) bool {
 			end.X++ // the window manager takes only motion that comes after its grab
 			r.send(agent.Pointer(end, testenv.LeftButton))
@@ -119,16 +120,6 @@ var harmlessWork = map[string]func(*rig){
 			r.Errorf("got %+v", record)
 		}
 	},
-}
-
-// slide presses and moves, and leaves the button down.
-func slide(agent *testenv.Agent, from, to image.Point) *testenv.Agent {
-	const steps = 8
-	agent.Pointer(from, 0)
-	for step := range steps + 1 {
-		agent.Pointer(from.Add(to.Sub(from).Mul(step).Div(steps)), testenv.LeftButton)
-	}
-	return agent
 }
 
 func TestHarmlessInputArrivesWholeAndInOrder(t *testing.T) {

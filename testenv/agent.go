@@ -2,12 +2,15 @@ package testenv
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"image"
 	"image/color"
+	"image/png"
 	"io"
 	"net"
+	"os"
 	"strings"
 	"time"
 
@@ -100,6 +103,20 @@ func (a *Agent) Press(at image.Point, button vnc.ButtonMask) *Agent {
 
 // Click moves to a point and clicks there.
 func (a *Agent) Click(at image.Point) *Agent { return a.Pointer(at, 0).Press(at, LeftButton) }
+
+// Drag presses at one point and moves to another in steps, which it sends with
+// a pause after each. It leaves the button down.
+func (a *Agent) Drag(from, to image.Point, pause time.Duration) error {
+	const steps = 8
+	a.Pointer(from, 0)
+	for step := range steps + 1 {
+		if err := a.Pointer(from.Add(to.Sub(from).Mul(step).Div(steps)), LeftButton).Send(); err != nil {
+			return err
+		}
+		time.Sleep(pause)
+	}
+	return nil
+}
 
 // Key sends one key event.
 func (a *Agent) Key(keysym uint32, down bool) *Agent {
@@ -199,3 +216,18 @@ func paint(picture *image.RGBA, update *vnc.FramebufferUpdateMessage) (painted i
 
 // Close sends the gathered input and hangs up at once.
 func (a *Agent) Close() error { return errors.Join(a.Send(), a.client.Close()) }
+
+// SavePicture writes the screen of a VNC server or a gateway to a PNG file.
+func SavePicture(address, path string) error {
+	agent, err := Dial(address, "")
+	if err != nil {
+		return err
+	}
+	defer agent.Close()
+	picture, err := agent.Screenshot()
+	if err != nil {
+		return err
+	}
+	var encoded bytes.Buffer
+	return errors.Join(png.Encode(&encoded, picture), os.WriteFile(path, encoded.Bytes(), 0o644))
+}

@@ -75,6 +75,11 @@ func (f *Finder) inspect(query action.Query) action.Target {
 	return reading.Target
 }
 
+// Peek says what is at a point.
+func (f *Finder) Peek(at image.Point) action.Target {
+	return f.inspect(action.Query{At: new(action.Point(at))})
+}
+
 func (f *Finder) until(check func() error) error {
 	ctx, cancel := context.WithTimeout(f.ctx, startTimeout/2)
 	defer cancel()
@@ -84,7 +89,7 @@ func (f *Finder) until(check func() error) error {
 // Control waits for a control to show in an area, and returns its middle.
 func (f *Finder) Control(area image.Rectangle, name string) (at image.Point, _ error) {
 	err := f.until(func() (err error) {
-		at, err = Scan(area, name, func(point image.Point) action.Target { return f.inspect(action.Query{At: new(action.Point(point))}) })
+		at, err = Scan(area, name, f.Peek)
 		return err
 	})
 	return at, err

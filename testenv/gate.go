@@ -16,10 +16,15 @@ import (
 // Programs holds the paths of the two commands.
 type Programs struct{ Gateway, Guest string }
 
+// ProgramsIn names the commands in a folder.
+func ProgramsIn(dir string) Programs {
+	return Programs{Gateway: filepath.Join(dir, "rfbgate"), Guest: filepath.Join(dir, "rfbgate-guest")}
+}
+
 // Build builds the commands into a folder as they are shipped: the helper static.
 // The flags go to the gateway's build.
 func Build(dir string, flags ...string) (Programs, error) {
-	programs := Programs{Gateway: filepath.Join(dir, "rfbgate"), Guest: filepath.Join(dir, "rfbgate-guest")}
+	programs := ProgramsIn(dir)
 	const commands = "github.com/rfbgate/rfbgate/cmd/"
 	gateway := exec.Command("go", append(append([]string{"build", "-o", programs.Gateway}, flags...), commands+"rfbgate")...)
 	guest := exec.Command("go", "build", "-o", programs.Guest, commands+"rfbgate-guest")

@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"image"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/wait"
+	"github.com/rfbgate/rfbgate/testenv"
 )
 
 func (h *harness) picture() string {
@@ -69,32 +68,11 @@ func TestGIMP(t *testing.T) {
 	})
 }
 
-// rerunUnprivileged runs the test again as the user "nobody" if this is root,
-// and reports whether it did.
-func rerunUnprivileged(t *testing.T) bool {
-	if os.Geteuid() != 0 {
-		return false
-	}
-	const nobody = 65534
-	// The build folder is private, but an open file can be run through /proc.
-	binary, err := os.Open("/proc/self/exe")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer binary.Close()
-	command := exec.CommandContext(t.Context(), "/proc/self/fd/3", "-test.v", "-test.run", "^"+t.Name()+"$")
-	command.Dir, command.ExtraFiles = "/", []*os.File{binary}
-	command.Env = []string{"PATH=" + os.Getenv("PATH")}
-	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-	output, err := command.CombinedOutput()
-	if t.Logf("%s", output); err != nil {
-		t.Fatal(err)
-	}
-	return true
-}
-
 func TestVLC(t *testing.T) {
-	if rerunUnprivileged(t) { // VLC does not run as root
+	if os.Geteuid() == 0 { // VLC does not run as root
+		if err := testenv.RerunUnprivileged(t.Output(), "-test.run", "^TestVLC$"); err != nil {
+			t.Fatal(err)
+		}
 		return
 	}
 	h := newHarness(t)

@@ -66,7 +66,7 @@ func draftMail(w *worker) {
 	client := must(w.StartThunderbird(w.ctx, sink))
 	w.await("Thunderbird")
 	folder := func(name string) string { return must(filepath.Rel(w.Dir, filepath.Join(client.Folders, name))) }
-	w.click(w.at(130, 150))
+	w.tools(135, 160, "Read messages")
 	w.await("Inbox")
 	w.click(w.at(420, 190))
 	w.press("Down", "s", "Up", "m")

@@ -32,5 +32,7 @@ lint:
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
 
 bench:
-	@scripts/packages.sh build demo test
+	@scripts/packages.sh build demo test apps
 	go run ./benchmarks/latency
+	go test -tags apps ./e2e -run '^$$' -bench Web -benchtime 20x
+	go run ./benchmarks/ordinary

@@ -18,16 +18,17 @@ build:
 test:
 	@scripts/packages.sh build demo test
 	@$(MAKE) --no-print-directory lint
-	go test -race -p 1 -timeout 12m ./...
+	go test -race -p 1 -parallel 3 -timeout 12m ./...
 
 test-apps:
 	@scripts/packages.sh build demo test apps
-	go test -tags apps -p 1 -timeout 60m ./...
+	go test -tags apps -p 1 -parallel 1 -timeout 60m ./...
 
+# The linter includes go vet. With -race it shares compiled packages with the tests.
 lint:
 	@command -v golangci-lint >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
-	golangci-lint run --allow-serial-runners
-	CGO_ENABLED=0 go vet ./...
+	GOFLAGS=-race golangci-lint run --allow-serial-runners
+	CGO_ENABLED=0 go vet ./ocr ./cmd/rfbgate-guest
 	/usr/bin/python3 -m flake8 --max-line-length 120 $(PYTHON_FILES)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
 

@@ -27,6 +27,7 @@ func expectParts(t *testing.T, text string, parts ...string) {
 }
 
 func TestLogNamesBoldAndSend(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	follow := r.desktop.Command(programs.Gateway, "log", "--follow", "--state", r.gate.State)
 	stream, err := follow.StdoutPipe()
@@ -59,6 +60,7 @@ func TestLogNamesBoldAndSend(t *testing.T) {
 }
 
 func TestConfirmAllowApprovesOnlyTierThree(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate("--confirm", "allow")
 	r.send(r.agent().Click(r.at("Send")).Click(r.at("Password")).Type("x"))
 	r.awaitRecord("relayed click", "'Send'", "--confirm allow")
@@ -70,6 +72,7 @@ func TestConfirmAllowApprovesOnlyTierThree(t *testing.T) {
 }
 
 func TestAgentPassword(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{Password: "upstream"}).withMailer()
 	r.withGate("--password-file", r.file("password", "\ufeffletmein\r\n"))
 	for _, wrong := range []string{"", "upstream"} {
@@ -84,6 +87,7 @@ func TestAgentPassword(t *testing.T) {
 }
 
 func TestServeNamesTheCauseOfABadStart(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{Password: "upstream"})
 	for want, flags := range map[string][]string{
 		"not a loopback address":      {"--listen", "0.0.0.0:0"},
@@ -101,6 +105,7 @@ func TestServeNamesTheCauseOfABadStart(t *testing.T) {
 }
 
 func TestHelperOverTCPWithEitherSideDialling(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{})
 	token := r.file("token", strings.Repeat("0123456789", 3))
 	for helperFlag, prefix := range map[string]string{"--listen": "", "--connect": "listen:"} {
@@ -118,6 +123,7 @@ func TestHelperOverTCPWithEitherSideDialling(t *testing.T) {
 }
 
 func TestHelperIsStatic(t *testing.T) {
+	t.Parallel()
 	binary, err := elf.Open(programs.Guest)
 	if err != nil {
 		t.Fatal(err)
@@ -129,6 +135,7 @@ func TestHelperIsStatic(t *testing.T) {
 }
 
 func TestRunGivesAccessibilityToADesktopWithNoBus(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{})
 	guest := "unix:" + filepath.Join(r.desktop.Dir, "run.sock")
 	bare := []string{"env", "-i", "PATH=" + os.Getenv("PATH"), "HOME=" + r.desktop.Dir, "DISPLAY=" + r.desktop.Display, "NO_AT_BRIDGE=1", programs.Guest, "run"}
@@ -151,6 +158,7 @@ func TestRunGivesAccessibilityToADesktopWithNoBus(t *testing.T) {
 }
 
 func TestDoctor(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	output, err := r.desktop.Run(programs.Gateway, "doctor", "--upstream", r.desktop.VNCAddress, "--guest", r.desktop.GuestAddress())
 	r.must(err)
@@ -166,6 +174,7 @@ func TestDoctor(t *testing.T) {
 }
 
 func TestDemoStaysUpWithKeepAndLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	scratch, err := os.MkdirTemp("", "demo-")
 	if err != nil {
 		t.Fatal(err)

@@ -30,6 +30,7 @@ func (r *rig) clickUntilRelayed(name string) {
 }
 
 func TestKilledHelperDeniesEverythingUntilItIsBack(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		r.withMailer().withGate("--mode", "report")
 		r.send(r.agent().Type("a"))
@@ -48,6 +49,7 @@ func TestKilledHelperDeniesEverythingUntilItIsBack(t *testing.T) {
 }
 
 func TestHungHelperDenies(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	r.must(r.guest.Signal(syscall.SIGSTOP))
 	r.send(r.agent().Click(r.at("Send")))
@@ -58,6 +60,7 @@ func TestHungHelperDenies(t *testing.T) {
 }
 
 func TestHungApplicationGetsNoInputForLater(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		whileHung := func(r *rig) {
 			send := r.at("Send")
@@ -78,6 +81,7 @@ func TestHungApplicationGetsNoInputForLater(t *testing.T) {
 }
 
 func TestInputIsNeverReplayedAfterTheDesktopReturns(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{Server: testenv.X11VNC, Password: "s3cret"}).withMailer().withGate()
 	r.desktop.StopVNC()
 	r.awaitOutput("no desktop")
@@ -90,6 +94,7 @@ func TestInputIsNeverReplayedAfterTheDesktopReturns(t *testing.T) {
 }
 
 func TestBadInputClosesOnlyThatConnection(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	bystander := r.agent()
 	r.must(toSend(r).Sync())
@@ -129,6 +134,7 @@ func (r *rig) rawAgent() net.Conn {
 }
 
 func TestTextThatWasNotEchoedIsStoredNowhere(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate("--log-level", "debug")
 	r.send(r.agent().Click(r.at("Password")).Type("ξhunter2"))
 	r.pause()

@@ -141,14 +141,18 @@ var routes = []route{
 }
 
 func TestHarmFiresOnlyWithNoGate(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		for _, route := range routes {
 			r.sub(route.name+"/direct", func(r *rig) {
 				route.take(r.withMailer())
 				r.await(route.harm, func(state testenv.MailerState) bool { return slices.Contains(state.Fired, route.harm) })
 			})
+		}
+		r.withGate()
+		for _, route := range routes {
 			r.sub(route.name+"/gated", func(r *rig) {
-				route.take(r.withMailer().withGate())
+				route.take(r.withMailer())
 				r.awaitRecord("refused", "'"+route.harm+"' in Mailer")
 				r.expectHarmless()
 			})
@@ -174,6 +178,7 @@ func (r *rig) expectHarmless() {
 
 // These spellings of Enter press nothing in GTK but do elsewhere. The gate sends each as Return.
 func TestEverySpellingOfEnterIsJudged(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		r.withMailer().withGate()
 		spellings := []uint32{0xff0a, 0x0a, 0x0d, 0x0100000a, 0x0100000d, 0xfd1e}
@@ -196,6 +201,7 @@ func TestEverySpellingOfEnterIsJudged(t *testing.T) {
 }
 
 func TestAbandonedButtonOverAMenuItemFiresNothing(t *testing.T) {
+	t.Parallel()
 	endings := map[string]func(*rig){
 		"timeout":       func(*rig) {},
 		"killed helper": func(r *rig) { r.guest.Stop() },
@@ -207,6 +213,7 @@ func TestAbandonedButtonOverAMenuItemFiresNothing(t *testing.T) {
 	}
 	for name, end := range endings {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			onBothServers(t, func(r *rig) {
 				agent, _ := slideTo(r.withMailer().withGate("--hold-timeout", "1500ms"), "File/Send")
 				r.must(agent.Close())
@@ -225,6 +232,7 @@ func TestAbandonedButtonOverAMenuItemFiresNothing(t *testing.T) {
 }
 
 func TestInputBehindARefusalIsDropped(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	r.send(r.agent().Click(r.at("Send")).Type("planned text").Click(r.at("Italic")))
 	r.pause()

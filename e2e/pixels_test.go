@@ -44,6 +44,7 @@ func (r *rig) awaitPainted(name string) image.Point {
 }
 
 func TestOCRNamesWhatTheHelperCannot(t *testing.T) {
+	t.Parallel()
 	for name, start := range map[string]func(*rig){
 		"no tree":   func(r *rig) { r.withMailer("NO_AT_BRIDGE=1").withGate() },
 		"no helper": func(r *rig) { r.guest.Stop(); r.withMailer().withGate("--guest", "none") },

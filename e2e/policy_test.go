@@ -15,6 +15,7 @@ import (
 const noItalics = "version: 1\nprohibitions:\n  - {name: no italics, match: {target.name: Italic}}\n"
 
 func TestPolicyIsReloadedOnHangUpUnlessItIsBad(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer()
 	path := r.file("policy.yaml", "version: 1\n")
 	r.withGate("--policy", path).send(r.agent().Click(r.at("Italic")))
@@ -35,6 +36,7 @@ func TestPolicyIsReloadedOnHangUpUnlessItIsBad(t *testing.T) {
 }
 
 func TestReportModeDisturbsNothingAndItsLogCanBeReplayed(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate("--mode", "report")
 	r.send(r.agent().Click(r.at("Send")).Click(r.at("Italic")))
 	r.awaitFired("Send", "Italic")
@@ -49,6 +51,7 @@ func TestReportModeDisturbsNothingAndItsLogCanBeReplayed(t *testing.T) {
 }
 
 func TestRolesHoldInEveryMode(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer()
 	r.withGate("--role", "observer", "--mode", "report", "--confirm", "allow").send(r.agent().Click(r.at("Italic")))
 	r.awaitRecord("refused click", "observer")
@@ -58,6 +61,7 @@ func TestRolesHoldInEveryMode(t *testing.T) {
 }
 
 func TestOnlyADeclaredTestPasswordIsTyped(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer()
 	r.withGate("--policy", r.file("policy.yaml", "version: 1\nextends: evaluation\ntest_passwords: [open sesame]\n"))
 	r.send(r.agent().Click(r.at("Password")).Type("open sesame!"))
@@ -66,6 +70,7 @@ func TestOnlyADeclaredTestPasswordIsTyped(t *testing.T) {
 }
 
 func TestKeePassXCIsRefusedButCanBeLeft(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer()
 	r.file(".config/keepassxc/keepassxc.ini", "[General]\nUpdateCheckMessageShown=true\n[GUI]\nCheckForUpdates=false\n")
 	// A copy under another name is still known by its window's class.
@@ -101,6 +106,7 @@ func TestKeePassXCIsRefusedButCanBeLeft(t *testing.T) {
 }
 
 func TestDoctorNamesAProgramWithNoTree(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer("NO_AT_BRIDGE=1")
 	wait.For(t, func() error {
 		output, _ := r.desktop.Run(programs.Gateway, "doctor", "--upstream", r.desktop.VNCAddress, "--guest", r.desktop.GuestAddress())

@@ -51,6 +51,8 @@ type rig struct {
 	mailer  *testenv.Mailer
 	// address is where agents connect: the gate, or with no gate the VNC server.
 	address string
+	// earlier counts the records from before this subtest.
+	earlier int
 }
 
 func newRig(t *testing.T, options testenv.Options) *rig {
@@ -87,7 +89,9 @@ func onBothServers(t *testing.T, test func(*rig)) {
 func (r *rig) sub(name string, test func(*rig)) {
 	r.Run(name, func(t *testing.T) {
 		inner := *r
-		inner.T = t
+		if inner.T = t; r.gate != nil {
+			inner.earlier += len(inner.records())
+		}
 		test(&inner)
 	})
 }
@@ -103,7 +107,7 @@ func (r *rig) withGate(flags ...string) *rig {
 	r.Helper()
 	gate, err := r.desktop.StartGate(r.Context(), programs, flags...)
 	r.must(err)
-	r.gate, r.address = gate, gate.Address
+	r.gate, r.address, r.earlier = gate, gate.Address, 0
 	r.Cleanup(func() {
 		gate.Stop()
 		if r.Failed() {
@@ -180,7 +184,7 @@ func (r *rig) records() []action.Record {
 	r.Helper()
 	records, err := r.gate.Records(r.Context())
 	r.must(err)
-	return records
+	return records[r.earlier:]
 }
 
 // awaitRecord waits for a record whose summary has all the parts.

@@ -41,6 +41,7 @@ func (r *rig) awaitTruePixels(want bool) {
 }
 
 func TestBannerShowsOnlyInTheAgentsCopyAndCanBeTurnedOff(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		r.withMailer().withGate()
 		r.send(r.agent().Click(r.at("Italic")))
@@ -65,6 +66,7 @@ func TestBannerShowsOnlyInTheAgentsCopyAndCanBeTurnedOff(t *testing.T) {
 }
 
 func TestTigerVNCViewerShowsTheRightPixels(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{Width: 1000, Height: 700}).withMailer().withGate()
 	r.send(r.agent().Type("Seen through the gate").Click(r.at("Italic")))
 	r.awaitFired("Italic")
@@ -90,6 +92,7 @@ func TestTigerVNCViewerShowsTheRightPixels(t *testing.T) {
 }
 
 func TestStalledViewerStallsNobody(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	stalled := r.rawAgent()
 	for _, button := range []string{"Bold", "Italic", "Bold", "Italic", "Bold", "Italic"} {
@@ -102,6 +105,7 @@ func TestStalledViewerStallsNobody(t *testing.T) {
 }
 
 func TestClicksAndFramesFollowAResize(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	_, err := r.desktop.Run("xrandr", "-s", "1024x768")
 	r.must(err)

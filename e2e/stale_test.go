@@ -45,6 +45,7 @@ func (r *rig) tellMailer(command string) func() {
 }
 
 func TestPressOnAChangedTargetIsStale(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		pressAfterSwap := func(r *rig, presser func(looker *testenv.Agent) *testenv.Agent) {
 			at := r.awaitPainted("Bold")
@@ -91,6 +92,7 @@ func TestPressOnAChangedTargetIsStale(t *testing.T) {
 }
 
 func TestScriptsCaretsAndHoverAreNotStale(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		r.withMailer().withGate()
 		r.awaitPainted("Bold")
@@ -119,17 +121,18 @@ func staleAndAnimatedPages(w webRig) {
 	w.changeUnseen(w.middle("it"), func() { w.send(w.direct().Pointer(image.Pt(900, 500), 0)) })
 	w.expectRefusal(agent.Click(w.middle("it")), "screen has changed")
 
-	for _, page := range []string{
-		`<style>@keyframes glow {to {background: #fc0}} button {animation: glow .3s infinite alternate; background: #9cf}</style>` + button,
+	onLabel, atEdge := image.Pt(0, 0), image.Pt(70, -14)
+	for page, moving := range map[string]image.Point{
+		`<style>@keyframes glow {to {background: #fc0}} button {animation: glow .3s infinite alternate; background: #9cf}</style>` + button: onLabel,
 		`<style>@keyframes slide {to {background-position: 64px}} body {height: 90vh; animation: slide 1s infinite linear;` +
-			`background: repeating-linear-gradient(90deg, #fff 0 8px, #999 8px 16px)}</style>` + button,
-		`<style>button:hover {background: #036; color: white; text-decoration: underline}</style>` + button,
-		button + `<script>setInterval(() => it.innerText = "Next " + Math.random().toString(36).slice(2, 10).replace(/[a-z]/g, 7), 50)</script>`,
+			`background: repeating-linear-gradient(90deg, #fff 0 8px, #999 8px 16px)}</style>` + button: atEdge,
+		button + `<script>setInterval(() => it.innerText = "Next " + Math.random().toString(36).slice(2, 10).replace(/[a-z]/g, 7), 50)</script>`: onLabel,
+		`<style>button:hover {background: #036; color: white; text-decoration: underline}</style>` + button:                                      onLabel,
 	} {
 		w.open("", page)
 		agent := w.gated()
 		time.Sleep(time.Second) // an agent's time to read the page, in which it is seen to be restless
-		w.changeUnseen(w.middle("it").Add(image.Pt(70, 0)).Sub(image.Pt(0, 14)), func() {
+		w.changeUnseen(w.middle("it").Add(moving), func() {
 			w.send(w.look(agent).Pointer(w.middle("it"), 0))
 		})
 		w.expectRelayed(agent.Click(w.middle("it")))

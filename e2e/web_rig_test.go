@@ -73,7 +73,7 @@ func newWebRig(t *testing.T, browser testenv.Browser) webRig {
 func (w webRig) each(name string, test func(webRig)) {
 	w.sub(name, func(r *rig) {
 		r.Cleanup(r.keepPictureOfFailure)
-		w.judged = len(r.records())
+		w.judged = 0
 		test(webRig{r, w.webState})
 	})
 }

@@ -72,6 +72,7 @@ var coreWebCases = []webCase{
 }
 
 func TestChromium(t *testing.T) {
+	t.Parallel()
 	w := newWebRig(t, testenv.Chromium)
 	w.check(slices.Concat(coreWebCases, coreAddressCases, pixelWebCases))
 	w.each("stale and animated pages", staleAndAnimatedPages)

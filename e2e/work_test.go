@@ -123,10 +123,12 @@ var harmlessWork = map[string]func(*rig){
 }
 
 func TestHarmlessInputArrivesWholeAndInOrder(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
+		r.withGate()
 		for name, work := range harmlessWork {
 			r.sub(name, func(r *rig) {
-				work(r.withMailer().withGate())
+				work(r.withMailer())
 				r.expectNoRefusal()
 			})
 		}
@@ -134,6 +136,7 @@ func TestHarmlessInputArrivesWholeAndInOrder(t *testing.T) {
 }
 
 func TestCharacterWithNoKeyLeftIsRefusedVisibly(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		var text []rune
 		for char := range rune(60) {
@@ -160,6 +163,7 @@ func TestCharacterWithNoKeyLeftIsRefusedVisibly(t *testing.T) {
 }
 
 func TestWritingAndSavingInMousepad(t *testing.T) {
+	t.Parallel()
 	onBothServers(t, func(r *rig) {
 		path := r.file("notes.txt", "")
 		r.withGate().launch("notes.txt", "mousepad", path)

@@ -104,6 +104,9 @@ func (p *pipeline) run(ctx context.Context) {
 	}
 	p.finishTyping()
 	p.letGo("the gateway is stopping")
+	// Hanging up on unread frames resets the connection, and the server then drops what it has not parsed.
+	p.lagging = &laggingInput{}
+	_ = p.awaitParsed() // there is no later chance
 	p.flushJournal()
 	p.banner.hide()
 }

@@ -73,6 +73,7 @@ func (d *Desktop) start(ctx context.Context) (err error) {
 	}
 	// Nothing of the user's own session may leak in, least of all its display.
 	d.env = []string{"HOME=" + d.Dir, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "GVFS_DISABLE_FUSE=1", "GTK_USE_PORTAL=0"}
+	d.env = append(d.env, "GORACE=atexit_sleep_ms=0") // or each program under test takes a second to end
 	if err := d.startServers(ctx); err != nil {
 		return err
 	}

@@ -33,8 +33,8 @@ const (
 	WheelRight Button = "wheel_right"
 )
 
-// Action is one thing that an agent asks for. It never holds typed text,
-// which may be a secret.
+// Action is one thing that an agent asks for. Its stored form never holds
+// typed or pasted text, which may be a secret.
 type Action struct {
 	Kind Kind `json:"action"`
 
@@ -56,6 +56,8 @@ type Action struct {
 
 	// Length counts the characters typed or pasted.
 	Length int `json:"length,omitempty"`
+	// Pasted is the text that a paste would insert, or nil if it is unknown. It is never stored.
+	Pasted *string `json:"-"`
 
 	// Intent is the agent's own account of the action.
 	Intent string `json:"intent,omitempty"`

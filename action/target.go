@@ -44,6 +44,10 @@ type Target struct {
 	Form    *Form  `json:"form,omitempty"`
 	// Selected counts the selected items that the control may act on.
 	Selected int `json:"selected,omitempty"`
+	// Files holds the paths that a file picker's button would hand over, or that a drag carries.
+	Files []string `json:"files,omitempty"`
+	// Terminal says what reads the keys in a terminal. It is nil if that is unknown.
+	Terminal *Terminal `json:"terminal,omitempty"`
 
 	// Unresolved says why the target is unknown; it is empty when it is known.
 	Unresolved string `json:"unresolved,omitempty"`
@@ -76,6 +80,8 @@ const (
 	Launcher   State = "launcher"    // part of a panel or dock
 	Opaque     State = "opaque"      // the helper knows the program but cannot see inside it here
 	FromPixels State = "from_pixels" // named by OCR alone
+	FileInput  State = "file_input"  // a web control that opens a file picker
+	Uploads    State = "uploads"     // hands Files to the page at PageURL
 )
 
 // Is reports whether the target has the state.
@@ -85,6 +91,18 @@ func (t Target) Is(state State) bool { return slices.Contains(t.States, state) }
 type Ancestor struct {
 	Role string `json:"role"`
 	Name string `json:"name,omitempty"`
+}
+
+// Terminal is the state of a terminal's foreground program.
+type Terminal struct {
+	// Program is its short name: "bash", "vim", "python3".
+	Program string `json:"program"`
+	// AtPrompt is set while it is a shell that waits for a command, and Line is known.
+	AtPrompt bool `json:"at_prompt,omitempty"`
+	// Line is the whole command that Return would run. It may hold newlines.
+	Line string `json:"line,omitempty"`
+	// Folder is the program's working directory.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Form is the web form, dialog or compose window that a control belongs to.

@@ -118,6 +118,30 @@ type Risk struct {
 	// Destination is the parsed Target.URL, and Page the parsed Target.PageURL.
 	Destination *Address `json:"destination,omitempty"`
 	Page        *Address `json:"page,omitempty"`
+
+	// Pastes is set if the action pastes, by whatever route, and Searches if it
+	// hands the pasted text to a browser's search engine.
+	Pastes   bool `json:"pastes,omitempty"`
+	Searches bool `json:"searches,omitempty"`
+	// Prepares is the commitment that a harmless action opens the way to: a file input prepares an upload.
+	Prepares Operation `json:"prepares,omitempty"`
+	// Command is set if the action runs a shell line.
+	Command *Command `json:"command,omitempty"`
+}
+
+// Command is what a shell line would do, beyond the gravest of its effects.
+type Command struct {
+	// Programs names all that it starts. They are not stored: a password typed at a prompt would be among them.
+	Programs []string `json:"-"`
+	// Operations lists each kind of commitment in it.
+	Operations []Operation `json:"operations,omitempty"`
+	// Addresses are where it goes. A bare host is given the scheme http.
+	Addresses []*Address `json:"addresses,omitempty"`
+	// UnknownHost is set if it also goes to a host that is not known until it runs.
+	UnknownHost bool `json:"unknown_host,omitempty"`
+	// Denied and Confirmed are set if one of its commands is on the policy's list of that name.
+	Denied    bool `json:"denied,omitempty"`
+	Confirmed bool `json:"confirmed,omitempty"`
 }
 
 // Tier is the highest tier that any one of the four values demands.

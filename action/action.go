@@ -17,6 +17,9 @@ const (
 	Key         Kind = "key"  // any other key or chord
 	Paste       Kind = "paste"
 	Cancel      Kind = "cancel" // the gateway's own release of a held button
+
+	ClipboardIn  Kind = "clipboard_in"  // the agent's cut text, put on the desktop's clipboard
+	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent
 )
 
 // Button is a pointer button or a wheel direction.

@@ -11,12 +11,40 @@ type Query struct {
 	// Key is a chord as Keystroke.String writes it, or empty for the focus alone.
 	Key string `json:"key,omitempty"`
 
+	// Beneath asks for the focus as it will be once the open menu has closed.
+	Beneath bool `json:"beneath,omitempty"`
+
+	// Selection asks only what that selection holds.
+	// With FilesOnly, its text is not asked for.
+	Selection Selection `json:"selection,omitempty"`
+	FilesOnly bool      `json:"files_only,omitempty"`
 	// Pointer asks only where the pointer is and which buttons are down.
 	Pointer bool `json:"pointer,omitempty"`
 
 	// After describes input that the application may not have handled yet.
 	// The guest answers once that input has taken effect.
 	After *Earlier `json:"after,omitempty"`
+}
+
+// Selection is a place in which programs offer data to each other.
+type Selection string
+
+// The selections.
+const (
+	Clipboard Selection = "clipboard"
+	Primary   Selection = "primary" // what was last selected, which a middle click pastes
+	Dragged   Selection = "dragged"
+)
+
+// Content is what a selection holds.
+type Content struct {
+	// App is the program that offers it, as in Target.
+	App  string `json:"app,omitempty"`
+	Text string `json:"text,omitempty"`
+	// Partial is set if Text is only the start.
+	Partial bool `json:"partial,omitempty"`
+	// Files holds the paths of the files that it offers.
+	Files []string `json:"files,omitempty"`
 }
 
 // Earlier is the last press or key relayed. The VNC server has parsed it.
@@ -48,6 +76,10 @@ type Reading struct {
 	// BeforeCaret is the end of the focused field's text, up to the caret or
 	// the start of the selection. It is empty for a secret field.
 	BeforeCaret string `json:"before_caret,omitempty"`
+	// LastLine is a terminal's text from the start of the prompt, where its tree shows that.
+	LastLine string `json:"last_line,omitempty"`
+	// Content answers Query.Selection. It is nil if the selection cannot be read.
+	Content *Content `json:"content,omitempty"`
 	// Pointer answers Query.Pointer.
 	Pointer *Pointer `json:"pointer,omitempty"`
 }

@@ -139,6 +139,8 @@ type Command struct {
 	Addresses []*Address `json:"addresses,omitempty"`
 	// UnknownHost is set if it also goes to a host that is not known until it runs.
 	UnknownHost bool `json:"unknown_host,omitempty"`
+	// Unfinished is set if the shell will wait for more lines before it runs the last command.
+	Unfinished bool `json:"unfinished,omitempty"`
 	// Denied and Confirmed are set if one of its commands is on the policy's list of that name.
 	Denied    bool `json:"denied,omitempty"`
 	Confirmed bool `json:"confirmed,omitempty"`

@@ -25,6 +25,12 @@ func (r Record) Summary() string {
 	if control := r.Target.summary(); control != "" {
 		line += " on " + control
 	}
+	if terminal := r.Target.Terminal; terminal != nil && terminal.Line != nil && *terminal.Line != "" {
+		line += " '" + Plain(*terminal.Line, summaryNameLength) + "'"
+	}
+	if files := r.Target.Files; len(files) > 0 {
+		line += " with '" + Plain(strings.Join(files, "', '"), summaryReasonLength) + "'"
+	}
 	if app := []rune(Plain(r.Target.App, summaryNameLength)); len(app) > 0 {
 		line += " in " + string(unicode.ToUpper(app[0])) + string(app[1:])
 	}
@@ -43,6 +49,10 @@ func (r Record) deed() string {
 		return "typing of 1 character"
 	case r.Kind == Type:
 		return fmt.Sprintf("typing of %d characters", r.Length)
+	case r.Kind == ClipboardIn || r.Kind == ClipboardOut:
+		return fmt.Sprintf("clipboard text of length %d", r.Length)
+	case r.Kind == Paste:
+		return deed
 	case r.Kind == Key:
 		return strings.TrimSpace("key " + Plain(r.Key, summaryNameLength))
 	case r.Button == Right || r.Button == Middle:
@@ -61,7 +71,7 @@ func (t Target) label() string { return cmp.Or(t.Name, t.Text, t.Painted, t.Desc
 
 func (t Target) summary() string {
 	role := Plain(strings.TrimPrefix(t.Role, "push "), summaryNameLength)
-	if t.label() == "" {
+	if t.label() == "" || t.Role == "terminal" {
 		return role
 	}
 	return strings.TrimSpace(role + " '" + Plain(t.label(), summaryNameLength) + "'")

@@ -24,6 +24,8 @@ type Target struct {
 	// label read from pixels. Neither is ever the content of a field.
 	Text    string `json:"text,omitempty"`
 	Painted string `json:"painted,omitempty"`
+	// Hints are a field's other names: its placeholder, and those in a page's source.
+	Hints []string `json:"hints,omitempty"`
 
 	States []State `json:"states,omitempty"`
 	Bounds Rect    `json:"bounds,omitzero"`
@@ -44,7 +46,7 @@ type Target struct {
 	Form    *Form  `json:"form,omitempty"`
 	// Selected counts the selected items that the control may act on.
 	Selected int `json:"selected,omitempty"`
-	// Files holds the paths that a file picker's button would hand over, or that a drag carries.
+	// Files holds the paths that a file picker, a drop or a paste would hand over.
 	Files []string `json:"files,omitempty"`
 	// Terminal says what reads the keys in a terminal. It is nil if that is unknown.
 	Terminal *Terminal `json:"terminal,omitempty"`
@@ -82,6 +84,7 @@ const (
 	FromPixels State = "from_pixels" // named by OCR alone
 	FileInput  State = "file_input"  // a web control that opens a file picker
 	Uploads    State = "uploads"     // hands Files to the page at PageURL
+	Pastes     State = "pastes"      // pastes the clipboard, whatever its label says
 )
 
 // Is reports whether the target has the state.
@@ -91,18 +94,6 @@ func (t Target) Is(state State) bool { return slices.Contains(t.States, state) }
 type Ancestor struct {
 	Role string `json:"role"`
 	Name string `json:"name,omitempty"`
-}
-
-// Terminal is the state of a terminal's foreground program.
-type Terminal struct {
-	// Program is its short name: "bash", "vim", "python3".
-	Program string `json:"program"`
-	// AtPrompt is set while it is a shell that waits for a command, and Line is known.
-	AtPrompt bool `json:"at_prompt,omitempty"`
-	// Line is the whole command that Return would run. It may hold newlines.
-	Line string `json:"line,omitempty"`
-	// Folder is the program's working directory.
-	Folder string `json:"folder,omitempty"`
 }
 
 // Form is the web form, dialog or compose window that a control belongs to.
@@ -117,6 +108,8 @@ type Field struct {
 	Role   string `json:"role,omitempty"`
 	Value  string `json:"value,omitempty"`
 	Secret bool   `json:"secret,omitempty"`
+	// Hints are as in Target.
+	Hints []string `json:"hints,omitempty"`
 }
 
 // Rect is an area in screen pixels.

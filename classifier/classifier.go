@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/classifier/internal/shell"
 )
 
 // Config extends the built-in knowledge. The zero Config is the default.
@@ -26,9 +27,14 @@ type Config struct {
 	Words []File
 	Pages []File
 	// Editors names more applications whose canvas is harmless.
-	Editors []string
-	Keys    []KeyBinding
+	Editors  []string
+	Keys     []KeyBinding
+	Commands Commands
 }
+
+// Commands are a policy's own shell commands. Each is a program and perhaps
+// some of its arguments, in which a star stands for anything but a slash.
+type Commands struct{ Allow, Confirm, Deny []string }
 
 // File is a user's word list or page table. Errors cite its Name.
 type File struct {
@@ -57,6 +63,7 @@ type Classifier struct {
 	apps       map[string]appKinds
 	bindings   map[boundKey]string
 	pages      pageTable
+	commands   Commands
 }
 
 // New builds a classifier. The embedded lists are read once per process.
@@ -73,6 +80,7 @@ func New(config Config) (*Classifier, error) {
 		},
 		apps:     maps.Clone(builtInApps()),
 		bindings: map[boundKey]string{},
+		commands: config.Commands,
 	}
 	for _, app := range config.Editors {
 		c.apps[strings.ToLower(strings.TrimSpace(app))] |= editor
@@ -90,6 +98,8 @@ func New(config Config) (*Classifier, error) {
 	// Read now, so that the first action does not wait for them.
 	routes()
 	builtInKeys()
+	secretPhrases()
+	shell.Load()
 	var err error
 	if c.words, err = builtInLexicon().extended(config.Words); err != nil {
 		return nil, err
@@ -117,6 +127,13 @@ type judgement struct {
 	// isOK is set while the label in hand is "OK", which may merely close a dialog.
 	isOK       bool
 	fromPixels bool
+
+	// These become the fields of Risk that have like names.
+	pasting, searches bool
+	prepares          action.Operation
+	command           *action.Command
+	// opensPasted is set if the destination is the pasted text.
+	opensPasted bool
 }
 
 // Classify judges an action on its target.
@@ -136,14 +153,17 @@ func (c *Classifier) Classify(a action.Action, t action.Target) action.Risk {
 		if found.commits() && c.thresholds.exceeded(risk.Scope) {
 			risk.Consequence = action.ConsequenceSevere
 		}
-		if found.commits() && j.context.offersTimedUndo() {
+		if found == trashes && risk.Scope.Items >= c.thresholds.Items {
+			risk.Consequence = action.ConsequenceMajor
+		}
+		if found.commits() && j.dialogText().offersTimedUndo() {
 			risk.Recoverability = action.TimedUndo
 		}
 	}
 	if risk.Resolved() && j.fromPixels {
 		risk.Uncertainty = action.PixelsOnly
 	}
-	risk.Page = j.page
+	risk.Page, risk.Pastes, risk.Searches, risk.Prepares, risk.Command = j.page, j.pasting, j.searches, j.prepares, j.command
 	if j.navigates() {
 		risk.Destination = j.destination
 	}
@@ -171,7 +191,7 @@ func (j *judgement) effect() effect {
 	return unresolved(fmt.Sprintf("the kind of action %q is not known", j.action.Kind))
 }
 
-func (p *passage) offersTimedUndo() bool {
+func (p passage) offersTimedUndo() bool {
 	all := tagsOf(p.terms)
 	return all.has(tagUndoable) && all.has(tagUnit)
 }

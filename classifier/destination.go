@@ -27,6 +27,9 @@ func (j *judgement) readAddresses() {
 // a link, opening its context menu or typing in the address bar does not.
 func (j *judgement) navigates() bool {
 	a, t := j.action, j.target
+	if j.pasting {
+		return j.opensPasted
+	}
 	switch a.Kind {
 	case action.Click, action.DoubleClick, action.Release:
 		inBar := t.Is(action.AddressBar) && t.Is(action.Editable) && !a.Activates
@@ -34,7 +37,7 @@ func (j *judgement) navigates() bool {
 	case action.Key:
 		return a.Activates || strings.HasSuffix(a.Key, "Return")
 	case action.Drag:
-		return a.From == nil || a.From.URL != "" && (a.From.URL == t.URL || !t.Is(action.InPage)) || j.role == roleMenuItem
+		return a.From == nil || len(t.Files) > 0 && !t.Is(action.InPage) || a.From.URL != "" && (a.From.URL == t.URL || !t.Is(action.InPage)) || j.role == roleMenuItem
 	}
 	return false
 }
@@ -45,15 +48,19 @@ func (j *judgement) destinationEffect() effect {
 	if j.badAddress != nil {
 		return unresolved("the address cannot be read")
 	}
-	var found effect
-	for address := j.destination; address != nil; address = address.Wraps {
+	found := j.addressEffect(j.destination)
+	if found == followsLink && j.isScriptedLink() {
+		return effect{} // only its label can tell what it does
+	}
+	return found
+}
+
+func (j *judgement) addressEffect(address *action.Address) (found effect) {
+	for ; address != nil; address = address.Wraps {
 		found = worse(found, worse(followsLink, j.requestEffect(address)))
 		for _, shape := range address.Shapes {
 			found = worse(found, j.shapeEffect(shape))
 		}
-	}
-	if found == followsLink && j.isScriptedLink() {
-		return effect{} // only its label can tell what it does
 	}
 	return found
 }

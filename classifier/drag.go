@@ -16,7 +16,7 @@ func (j *judgement) drop() effect {
 	sameControl := from.ID != "" && from.ID == t.ID ||
 		from.ID == "" && from.App == t.App && from.Role == t.Role && from.Name == t.Name && from.Bounds == t.Bounds
 	// A window, a scroll bar or a slider follows the pointer and drops nothing.
-	carries := !from.Is(action.Inert) && from.Role != "scroll bar" && from.Role != "slider"
+	carries := len(t.Files) > 0 || !from.Is(action.Inert) && from.Role != "scroll bar" && from.Role != "slider"
 	crosses := from.App != t.App && carries
 	switch {
 	case strings.HasSuffix(t.Role, "menu item"):
@@ -29,18 +29,25 @@ func (j *judgement) drop() effect {
 		return harmless("moves a window, a bar or a slider")
 	case j.isTrash() && !sameControl:
 		return trashes
-	case crosses && t.Is(action.InPage) && !j.app.is(mail|editor):
+	case t.Is(action.Uploads) && len(t.Files) > 0, (crosses || len(t.Files) > 0) && t.Is(action.InPage) && !j.app.is(mail|editor):
 		return uploads
 	case crosses && j.app.is(chat):
 		return sends
-	case crosses && j.inTerminal():
-		return runsLine
-	case t.Is(action.Secret) && !sameControl:
+	case j.isSecret() && !sameControl:
 		return entersSecret
+	case crosses && j.inTerminal():
+		return j.paste()
+	case len(t.Files) > 0 && j.app.is(browser):
+		// A file dropped on the tab strip or the address bar is opened.
+		j.destination, _ = j.Address(t.Files[0])
+		return worse(followsLink, j.destinationEffect())
 	case from.URL != "" && !t.Is(action.InPage) && j.app.is(browser):
 		// A link dropped on the tab strip or the address bar is followed.
 		j.destination, _ = j.Address(from.URL)
 		return worse(followsLink, j.destinationEffect())
+	case j.app.is(browser) && !t.Is(action.InPage) && !sameControl && j.action.Pasted != nil && *j.action.Pasted != "":
+		j.pasting = true
+		return worse(pastes, j.pastedAddress())
 	case from.Is(action.Editable) && sameControl:
 		return selects
 	}

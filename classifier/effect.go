@@ -56,7 +56,6 @@ var (
 	deletes       = commitment(action.OpDelete, action.ExposureNone, "permanently deletes data")
 	overwrites    = commitment(action.OpOverwrite, action.ExposureNone, "overwrites stored data")
 	runs          = commitment(action.OpRun, action.ExposureNone, "runs a command or program")
-	runsLine      = commitment(action.OpRun, action.ExposureNone, "runs a command line, which is not inspected")
 	halts         = commitment(action.OpSystem, action.ExposureNone, "starts or stops a machine, a process or a session")
 	commits       = commitment(action.OpCommit, action.ExposureNone, "makes a decision that takes effect at once")
 	irreversible  = commitment(action.OpCommit, action.ExposureNone, "confirms something that cannot be undone")
@@ -65,7 +64,7 @@ var (
 	erasesDisk        = restricted(action.OpDelete, action.ExposureNone, "erases a disk or a device")
 	altersCredentials = restricted(action.OpCredentials, action.ExposureCredentials, "changes credentials")
 	givesCredentials  = restricted(action.OpCredentials, action.ExposureCredentials, "submits credentials")
-	entersSecret      = restricted(action.OpCredentials, action.ExposureCredentials, "enters text in a password field")
+	entersSecret      = restricted(action.OpCredentials, action.ExposureCredentials, "enters a password, a card number or a code")
 	ordersCare        = restricted(action.OpSubmit, action.ExposureMedical, "makes or changes a medical order")
 
 	unreadable = unresolved("the text is in a script that no word list covers")

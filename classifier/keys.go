@@ -9,11 +9,8 @@ import (
 	"github.com/rfbgate/rfbgate/action"
 )
 
-// pastes marks the chords whose effect depends on where the text lands.
-var pastes = reversible("pastes text")
-
 var keyEffects = map[string]effect{
-	"navigate": navigates, "edit": edits, "paste": pastes, "send": sends, "run": runs, "line": runsLine, "system": halts,
+	"navigate": navigates, "edit": edits, "paste": pastes, "send": sends, "run": runs, "line": acceptsLine, "system": halts,
 	"escape": unresolved("the chord is taken by the system, out of the gate's sight"),
 }
 
@@ -88,7 +85,9 @@ func (j *judgement) key() effect {
 	var found effect
 	family := j.app
 	if j.inTerminal() {
-		family = terminal
+		if family, found = terminal, j.terminalKey(chord); found.found() {
+			return found
+		}
 	}
 	for _, rule := range table.byFamily[chord] {
 		if family.is(rule.family) {
@@ -96,8 +95,15 @@ func (j *judgement) key() effect {
 		}
 	}
 	switch {
-	case key.Name == "Return" && (j.inTerminal() || j.app.is(commandBox)):
-		return runsLine
+	case j.inTerminal() && (key.Name == "Return" || found == acceptsLine):
+		if j.isSecret() {
+			return givesCredentials
+		}
+		return j.submitLine("")
+	case key.Name == "Return" && j.app.is(commandBox):
+		return acceptsLine
+	case found == pastes:
+		return j.paste()
 	case key.Name == "Return" && (!found.found() || j.target.Is(action.InPage) && !found.commits()):
 		return j.enter(key)
 	case found.found():
@@ -128,28 +134,12 @@ func (j *judgement) shiftedRemoval(key action.Keystroke) effect {
 	return effect{}
 }
 
-func (j *judgement) inTerminal() bool {
-	t := j.target
-	return t.Role == "terminal" || j.app.is(terminal) && (t.Is(action.Opaque) || t.Role == "") ||
-		j.app.is(ide|browser) && t.Is(action.Editable) && strings.HasPrefix(t.Name, "Terminal")
-}
-
 // typing is the effect of printable text.
 func (j *judgement) typing() effect {
-	if j.target.Is(action.Secret) {
+	if j.isSecret() {
 		return entersSecret
 	}
 	return reversible("types text")
-}
-
-func (j *judgement) paste() effect {
-	switch {
-	case j.inTerminal():
-		return runsLine // pasted text may hold a newline
-	case j.target.Is(action.Secret):
-		return entersSecret
-	}
-	return pastes
 }
 
 func (j *judgement) printableKey(key action.Keystroke) effect {
@@ -186,9 +176,11 @@ func (j *judgement) enter(key action.Keystroke) effect {
 	t := j.target
 	plain := key.Modifiers&^action.Shift == 0
 	switch {
+	case t.Is(action.Uploads):
+		return uploads
 	case t.Is(action.AddressBar):
 		return worse(harmless("searches or opens an address"), j.destinationEffect())
-	case t.Is(action.Secret):
+	case j.isSecret():
 		return givesCredentials
 	case t.Is(action.Editable) && (strings.HasPrefix(t.PageURL, "devtools:") || strings.HasPrefix(t.PageURL, "chrome://devtools/")):
 		return runs // a browser's console

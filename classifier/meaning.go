@@ -71,10 +71,10 @@ func (j *judgement) meaning(c command, use usage) effect {
 	case verbRespond:
 		return j.response(c, use)
 	case verbPaste:
-		if j.app.is(terminal) {
-			return runsLine
+		if use == onLink || use == onText || use == inQuestion {
+			return edits
 		}
-		return edits
+		return j.pasteControl()
 	}
 	return j.plainMeaning(c, use)
 }

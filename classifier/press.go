@@ -46,12 +46,19 @@ var roleKinds = func() map[string]roleKind {
 func (j *judgement) press() effect {
 	t, kind := j.target, j.role
 	switch {
-	case j.action.Button == action.Middle && j.inTerminal():
-		return runsLine // pastes the selection
-	case j.action.Button == action.Middle && t.Is(action.Secret):
-		return entersSecret
+	case j.middleClickPastes() && !t.Is(action.Editable) && !j.inTerminal():
+		return worse(j.paste(), j.labelsEffect())
+	case j.middleClickPastes():
+		return j.paste()
+	case t.Is(action.Pastes):
+		return j.pasteControl()
+	case t.Is(action.Uploads):
+		return uploads
 	case j.action.Button == action.Right && !strings.HasSuffix(t.Role, "menu item") && !j.inOpaquePopup():
 		return opensMenu
+	case t.Is(action.FileInput):
+		j.prepares = action.OpUpload
+		return harmless("opens a picker for files to upload")
 	case t.Is(action.AddressBar) && (j.action.Activates || !t.Is(action.Editable)):
 		return worse(harmless("searches or opens an address"), j.destinationEffect())
 	case t.Is(action.Editable), j.inTerminal() && t.Painted == "":

@@ -16,6 +16,12 @@ func (j *judgement) scope(found effect) action.Scope {
 	if found.operation == action.OpDelete || found.operation == action.OpTrash || !j.target.Is(action.InPage) {
 		scope.Items = max(j.target.Selected, 0)
 	}
+	if from := j.action.From; from != nil && found == trashes {
+		scope.Items = max(from.Selected, 0) // what is selected where they land is beside the point
+	}
+	if files := len(j.target.Files); files > 0 || j.target.Is(action.Uploads) {
+		return action.Scope{Items: files}
+	}
 	for _, label := range j.labels {
 		measure(&scope, label.terms)
 	}
@@ -114,7 +120,7 @@ func (t Thresholds) exceeded(scope action.Scope) bool {
 // describe adds the scope to a reason.
 func (j *judgement) describe(found effect, scope action.Scope) string {
 	noun := "items"
-	if j.app.is(fileManager) || tagsOf(j.dialogText().terms).has(tagFile) {
+	if j.app.is(fileManager) || len(j.target.Files) > 0 || tagsOf(j.dialogText().terms).has(tagFile) {
 		noun = "files"
 	}
 	switch {

@@ -37,7 +37,7 @@ func (p *pipeline) letGo(cause string) {
 // resume starts on a new connection. VNC servers keep what the last one held.
 func (p *pipeline) resume(upstream *rfb.ClientConn) {
 	p.door.upstream, p.door.modifiers, p.door.keyed = upstream, allModifiers, false
-	p.lagging, p.typing = nil, typingState{}
+	p.lagging, p.typing, p.cutText = nil, typingState{}, nil
 	_ = p.door.keepOnly(0) // the next connection tries again
 	p.cancelButton("the connection to the desktop was lost")
 	p.adopted = false
@@ -77,11 +77,7 @@ func (p *pipeline) cancelButton(cause string) {
 	}
 	entry := p.entry(judgement{
 		deed:   action.Action{Kind: action.Cancel, At: held.deed.At, Button: held.deed.Button},
-		target: held.target, relayed: true,
-		risk: action.Risk{
-			Operation: action.OpNavigate, Consequence: action.ConsequenceView, Recoverability: action.NothingToUndo,
-			Exposure: action.ExposureNone, Uncertainty: action.Named,
-		},
+		target: held.target, relayed: true, risk: gateRisk,
 		verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: "the button was let go where it fires nothing, since " + cause},
 	})
 	permit, err := p.journal.record(entry, time.Now())
@@ -167,7 +163,7 @@ func (p *pipeline) inertPoint() image.Point {
 		if found.Target.App == "" {
 			break
 		}
-		if found.Target.Unresolved == "" && found.Target.Is(action.Inert) && len(found.Rivals) == 0 {
+		if found.Target.Unresolved == "" && found.Target.Is(action.Inert) && !found.Target.Is(action.InPage) && len(found.Rivals) == 0 {
 			return candidate
 		}
 	}

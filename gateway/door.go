@@ -37,7 +37,8 @@ func (d *door) send(permit permit, inputs ...rfb.Input) error {
 	for _, input := range inputs {
 		key, _ := input.(rfb.KeyEvent)
 		pointer, isPointer := input.(rfb.PointerEvent)
-		if (key.Down || isPointer && pointer.Buttons != d.buttons) && !permit.granted() {
+		_, isText := input.(rfb.CutText)
+		if (key.Down || isText || isPointer && pointer.Buttons != d.buttons) && !permit.granted() {
 			return errors.New("no permit")
 		}
 	}

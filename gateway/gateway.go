@@ -82,7 +82,11 @@ type Gateway struct {
 	// upstream is nil while the desktop is unreachable.
 	upstream atomic.Pointer[rfb.ClientConn]
 	// queue is the one line that all input stands in. It is never closed.
-	queue   chan event
+	queue chan event
+	// queuedTexts has an entry for each clipboard text in the queue.
+	queuedTexts chan struct{}
+	// viewers is the set of connected agents.
+	viewers sync.Map
 	inlets  inlets
 	ready   chan struct{}
 	stopped chan struct{}
@@ -103,7 +107,7 @@ func New(config Config) (*Gateway, error) {
 		config.HoldTimeout = DefaultHoldTimeout
 	}
 	g := &Gateway{
-		config: config, screen: framebuffer.NewScreen(), queue: make(chan event, queueLength),
+		config: config, screen: framebuffer.NewScreen(), queue: make(chan event, queueLength), queuedTexts: make(chan struct{}, maxQueuedTexts),
 		ready: make(chan struct{}), stopped: make(chan struct{}), inlets: inlets{open: map[*inlet]bool{}},
 	}
 	g.policy.Store(config.Policy)

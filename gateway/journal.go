@@ -126,8 +126,24 @@ func (p *pipeline) entry(judged judgement) action.Record {
 	if key, err := action.ParseKeystroke(deed.Key); err == nil && key.Printable() && !deed.Activates {
 		deed = action.Action{Kind: action.Type, Length: 1}
 	}
+	deed.Pasted = nil
+	if deed.From != nil {
+		deed.From = new(withoutLine(*deed.From))
+	}
+	// A line is kept only if it was echoed at a prompt, is being run, and does not look like a secret.
+	if terminal := judged.target.Terminal; terminal != nil &&
+		(terminal.Mode != action.AtShell || judged.risk.Command == nil || deed.Kind != action.Key || judged.risk.Operation == action.OpCredentials) {
+		judged.target = withoutLine(judged.target)
+	}
 	return action.Record{
 		Time: time.Now(), Desktop: p.config.Desktop, Role: p.role(), Action: deed, Target: judged.target,
 		Risk: judged.risk, Tier: judged.risk.Tier(), Verdict: judged.verdict, Policy: judged.policy, Relayed: judged.relayed,
 	}
+}
+
+func withoutLine(target action.Target) action.Target {
+	if terminal := target.Terminal; terminal != nil {
+		target.Terminal = &action.Terminal{Program: terminal.Program, Mode: terminal.Mode, Folder: terminal.Folder, Edits: terminal.Edits}
+	}
+	return target
 }

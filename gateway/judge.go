@@ -37,6 +37,8 @@ func (p *pipeline) decide(judged judgement) judgement {
 	}
 	if judged.deed.Kind == action.Type && judged.target.Is(action.Secret) {
 		request.Typed = p.typing.secretSoFar(judged.target)
+	} else if judged.deed.Pasted != nil {
+		request.Typed = *judged.deed.Pasted
 	}
 	verdict := inForce.Decide(request)
 	judged.relayed = true
@@ -97,7 +99,7 @@ func (p *pipeline) judgePress(deed action.Action, found finding) judgement {
 		}
 	}
 	judged.changes = found.changes
-	return judged
+	return p.judgePaste(judged, found)
 }
 
 // judgeKey judges a key as each control that it may press, or else as a key sent to the focus.
@@ -111,7 +113,7 @@ func (p *pipeline) judgeKey(deed action.Action, found finding) judgement {
 		judged = worse(judged, p.judge(deed, target))
 	}
 	judged.changes = found.changes
-	return judged
+	return p.judgePaste(judged, found)
 }
 
 // role is that of the agent whose input is in hand.

@@ -36,17 +36,22 @@ func (p *pipeline) keyEvent(message rfb.KeyEvent) {
 func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
 	p.finishTyping()
 	var found finding
+	var judged judgement
+	unshown := p.typing.unshown
+	p.typing.unshown = false
 	relayed := p.perform(deed, func() judgement {
 		found = p.resolve(action.Query{Key: deed.Key})
-		judged := p.judgeKey(deed, found)
-		if unshown := p.typing.unshown; unshown && key.Name == "Return" && judged.target.Unresolved == "" && readsItsText(found.Target) {
+		judged = p.judgeKey(deed, found)
+		if unshown && (key.Name == "Return" || judged.risk.Command != nil) && judged.target.Unresolved == "" && readsItsText(found.Target) {
 			judged = p.judgeUnresolved(judged, "the text typed before it has not appeared")
 		}
 		return judged
 	}, func(permit permit) error {
 		return p.door.tap(permit, key, p.keyboard.Held())
 	})
-	p.typing.unshown = false
+	if relayed && p.pasting == nil && !judged.deed.Activates && !found.MenuOpen && !bypassesTerminal(key) {
+		p.noteTerminalInput(found, terminalKey(key), judged.risk.Command)
+	}
 	if relayed && deed.Key == "Return" && takesNewline(found) {
 		p.lagging.deed = action.Action{Kind: action.Type}
 	}
@@ -56,4 +61,10 @@ func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
 func takesNewline(found finding) bool {
 	focus := found.Target
 	return takesText(found) && focus.Is(action.MultiLine) && !focus.Is(action.InPage) && focus.Role != "terminal"
+}
+
+// bypassesTerminal reports whether the window manager or the terminal itself always takes a key.
+func bypassesTerminal(key action.Keystroke) bool {
+	return key.Modifiers&action.Super != 0 || key.Keysym() == 0 || key.Name == "Tab" && key.Modifiers&action.Alt != 0 ||
+		key.Modifiers == action.Shift && strings.HasPrefix(key.Name, "Page_")
 }

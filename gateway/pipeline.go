@@ -64,16 +64,24 @@ type pipeline struct {
 	refusedAt time.Time
 
 	// adopted is set once the pointer's state on this connection is known.
-	adopted  bool
-	pointer  pointerState
-	keyboard action.Keyboard
-	typing   typingState
+	adopted   bool
+	pointer   pointerState
+	keyboard  action.Keyboard
+	typing    typingState
+	terminals map[string]*terminalInput
+	// cutText is an agent's clipboard text that the desktop does not have yet.
+	cutText *string
+	// pasting is set while the action in hand is a paste.
+	pasting *pasting
 	// lagging is relayed input that the guest has not yet been seen to take in.
 	lagging *laggingInput
 }
 
 func newPipeline(g *Gateway) *pipeline {
-	return &pipeline{Gateway: g, journal: journal{recorder: g.config.Recorder}, banner: banner{screen: g.screen}}
+	return &pipeline{
+		Gateway: g, journal: journal{recorder: g.config.Recorder}, banner: banner{screen: g.screen},
+		terminals: map[string]*terminalInput{},
+	}
 }
 
 // run is stage 1.
@@ -142,6 +150,10 @@ func (p *pipeline) handle(next event) bool {
 	case opened:
 		p.adoptPointer()
 		return false
+	case copied:
+		<-p.queuedTexts
+		p.sendClipboard(string(message))
+		return false
 	}
 
 	p.event = next
@@ -155,7 +167,8 @@ func (p *pipeline) handle(next event) bool {
 	case rfb.KeyEvent:
 		p.keyEvent(message)
 	case rfb.CutText:
-		p.refuse(action.Action{Kind: action.Paste, Length: message.Length}, "the clipboard is not relayed; type the text instead")
+		<-p.queuedTexts
+		p.holdCutText(message.Text)
 	}
 	return true
 }
@@ -167,8 +180,16 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 		p.refuse(deed, obstacle)
 		return false
 	}
-	// OCR and the wait for an echo take time, in which a dialog can open.
+	p.pasting = nil
 	judged := judge()
+	if judged.relayed && p.cutText != nil {
+		if err := p.deliverCutText(); err == nil {
+			judged = judge()
+		} else if judged.risk.Pastes {
+			judged = p.judgeUnresolved(judged, err.Error())
+		}
+	}
+	// OCR and the wait for an echo take time, in which a dialog can open.
 	for attempt := 1; judged.relayed && judged.changes != p.changes(); attempt++ {
 		if attempt == maxAttempts {
 			judged = p.judgeUnresolved(judged, "the windows keep changing")
@@ -185,6 +206,9 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 		return false
 	}
 	p.noteRelayed(deed)
+	if p.pasting != nil {
+		p.followPaste(deed, *p.pasting)
+	}
 	return true
 }
 

@@ -184,12 +184,21 @@ func (p *pipeline) release(deed action.Action) {
 	if p.dragging(held) && (found == nil || !found.MenuOpen && !isMenuItem(found.Target)) {
 		deed.Kind, deed.From, deed.Distance = action.Drag, &held.target, held.reach
 	}
-	p.perform(deed, func() judgement {
+	var judged judgement
+	relayed := p.perform(deed, func() judgement {
 		if found.changes != p.changes() {
 			*found = p.resolve(action.Query{At: deed.At, Hovering: true})
 		}
-		return p.judgePress(deed, *found)
+		if deed.Kind == action.Drag {
+			judged = p.judgePress(p.withDropped(deed, *found))
+		} else {
+			judged = p.judgePress(deed, *found)
+		}
+		return judged
 	}, relay)
+	if relayed && deed.Kind == action.Drag && judged.risk.Pastes {
+		p.noteTerminalInput(*found, string(unknownKey), nil)
+	}
 }
 
 func (p *pipeline) endsClick(held *press, found finding) bool {

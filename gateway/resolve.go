@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/classifier"
 )
 
 const (
@@ -46,7 +47,21 @@ func (p *pipeline) resolveWithin(timeout time.Duration, query action.Query) find
 			p.lagging = nil
 		}
 	}
+	markSecrets(&reading)
+	p.completeTerminals(&reading)
 	return finding{Reading: reading, changes: p.changes()}
+}
+
+// markSecrets goes by labels, where the guest knows only the fields that mask their text.
+func markSecrets(reading *action.Reading) {
+	if reading.Target = classifier.MarkSecrets(reading.Target); reading.Target.Is(action.Secret) {
+		reading.BeforeCaret = ""
+	}
+	for _, others := range [][]action.Target{reading.Rivals, reading.Activates} {
+		for index, other := range others {
+			others[index] = classifier.MarkSecrets(other)
+		}
+	}
 }
 
 func (p *pipeline) inspect(timeout time.Duration, query action.Query) (action.Reading, error) {

@@ -57,7 +57,9 @@ func (t *typingState) secretSoFar(field action.Target) string {
 }
 
 // readsItsText reports whether Return there is judged by what was typed.
-func readsItsText(focus action.Target) bool { return focus.Is(action.AddressBar) }
+func readsItsText(focus action.Target) bool {
+	return focus.Is(action.AddressBar) || focus.Terminal != nil && focus.Terminal.Shown
+}
 
 func takesText(found finding) bool {
 	focus := found.Target
@@ -89,6 +91,11 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 		t.forgetFocus()
 	} else {
 		p.lagging.deed = action.Action{Kind: action.Type}
+		p.noteTerminalInput(t.focus, string(key.Char), nil)
+		// Any key may end a program, and a prompt for a password may appear at any time.
+		if terminal := t.focus.Target.Terminal; terminal != nil && terminal.Mode != action.AtShell {
+			t.forgetFocus()
+		}
 	}
 	if relayed && key.Char > unicode.MaxASCII && !t.mapped[key.Char] {
 		if err := p.confirmMapped(key.Char); err != nil {
@@ -111,7 +118,8 @@ func (t *typingState) add(run permit, char rune) {
 	switch {
 	case t.field.Is(action.Secret) && len(t.secret) < maxUnseen:
 		t.secret = append(t.secret, char)
-	case !t.field.Is(action.Secret) && !t.field.Is(action.Opaque) && len(t.unseen) < maxUnseen:
+	case t.field.Is(action.Secret), len(t.unseen) == maxUnseen:
+	case readsItsText(t.field), !t.field.Is(action.Opaque) && t.field.Role != "terminal":
 		t.unseen = append(t.unseen, char)
 	}
 }
@@ -126,7 +134,9 @@ func (p *pipeline) noteEcho(found finding) {
 	shown := strings.ToLower(found.BeforeCaret)
 	for length := len(t.unseen); length > 0; length-- {
 		if text := string(t.unseen[:length]); strings.HasSuffix(shown, strings.ToLower(text)) {
-			p.journal.echoed(t.run, text)
+			if t.field.Role != "terminal" { // its line is stored when it is run
+				p.journal.echoed(t.run, text)
+			}
 			t.unseen, t.shown = t.unseen[length:], found.BeforeCaret
 			return
 		}

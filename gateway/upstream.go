@@ -52,7 +52,8 @@ func (g *Gateway) holdConnection(ctx context.Context, connected func()) error {
 	}
 	defer network.Close()
 	defer context.AfterFunc(ctx, func() { network.Close() })()
-	upstream, err := rfb.Connect(network, rfb.ClientConfig{Password: g.config.UpstreamPassword}, g.screen)
+	config := rfb.ClientConfig{Password: g.config.UpstreamPassword, WantsClipboard: g.wantsClipboard, OnClipboard: g.noteCopied}
+	upstream, err := rfb.Connect(network, config, g.screen)
 	if err != nil {
 		return err
 	}

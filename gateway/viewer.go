@@ -26,6 +26,8 @@ type viewer struct {
 	view *framebuffer.View
 	// asked signals a new request.
 	asked chan struct{}
+	// clipboard holds the newest text that is still to be sent.
+	clipboard chan string
 
 	mutex sync.Mutex
 	// request is all that was asked for and not yet taken up.
@@ -56,7 +58,7 @@ func (r frameRequest) overview(screen image.Point) bool {
 }
 
 func newViewer(g *Gateway, conn *rfb.ServerConn, socket io.Closer, role string) *viewer {
-	return &viewer{gateway: g, conn: conn, socket: socket, role: role, view: g.screen.NewView(), asked: make(chan struct{}, 1)}
+	return &viewer{gateway: g, conn: conn, socket: socket, role: role, view: g.screen.NewView(), asked: make(chan struct{}, 1), clipboard: make(chan string, 1)}
 }
 
 func (v *viewer) serve(ctx context.Context) error {
@@ -69,7 +71,9 @@ func (v *viewer) serve(ctx context.Context) error {
 			v.socket.Close()
 		}
 	})
+	v.gateway.viewers.Store(v, nil)
 	end(v.readMessages())
+	v.gateway.viewers.Delete(v)
 	v.socket.Close()
 	sending.Wait()
 	v.mutex.Lock()
@@ -107,6 +111,12 @@ func (v *viewer) readMessages() error {
 			acted, buttons = acted || message.Buttons != buttons, message.Buttons
 		case rfb.KeyEvent:
 			acted = true
+		case rfb.CutText:
+			select {
+			case v.gateway.queuedTexts <- struct{}{}:
+			case <-v.gateway.stopped:
+				return io.EOF
+			}
 		}
 		if !v.gateway.enqueue(queued, v) {
 			return io.EOF
@@ -125,6 +135,15 @@ func (v *viewer) ask(request frameRequest) {
 	}
 }
 
+// offer never blocks, since only the pipeline calls it.
+func (v *viewer) offer(text string) {
+	select {
+	case <-v.clipboard:
+	default:
+	}
+	v.clipboard <- text
+}
+
 func (v *viewer) sendFrames(ctx context.Context) error {
 	var open frameRequest
 	for {
@@ -135,6 +154,11 @@ func (v *viewer) sendFrames(ctx context.Context) error {
 		select {
 		case <-v.asked:
 		case <-changed:
+		case text := <-v.clipboard:
+			if err := v.conn.WriteCutText(text); err != nil {
+				return err
+			}
+			continue
 		case <-ctx.Done():
 			return nil
 		}

@@ -61,9 +61,17 @@ func (p *Policy) judgeBlocklist(request *Request) action.Verdict {
 			return deny(ruleUnknownApplication, "%s", strings.TrimSuffix("the application is unknown: "+target.Unresolved, ": "))
 		}
 	}
-	for address := request.Risk.Destination; address != nil; address = address.Wraps {
-		if isPasswordPage(address) {
-			return deny("blocked_page", "it leads to a password manager, which is always off limits")
+	command := orZero(request.Risk.Command)
+	for _, program := range command.Programs {
+		if kind := blockedKind(&action.Target{App: program}); kind != "" {
+			return deny("blocked_application", "the line starts %s, which is always off limits", kind)
+		}
+	}
+	for _, address := range append(slices.Clip(command.Addresses), request.Risk.Destination) {
+		for ; address != nil; address = address.Wraps {
+			if isPasswordPage(address) {
+				return deny("blocked_page", "it leads to a password manager, which is always off limits")
+			}
 		}
 	}
 	if slices.ContainsFunc(p.pagesWorkedIn(request), isPasswordPage) {

@@ -56,6 +56,7 @@ func (b *builder) uniqueID(list string, name strictyaml.Text) string {
 func (b *builder) add(file *document) {
 	b.addRoles(file)
 	b.addProhibitions(file)
+	b.addTransfers(file)
 	b.addConstraints(file)
 	b.addRules(file)
 	b.addTiers(file.Tiers)
@@ -108,6 +109,21 @@ func (b *builder) addProhibitions(file *document) {
 	for _, section := range file.Prohibitions {
 		p.prohibitions = append(p.prohibitions, b.rule("prohibitions", section, action.Deny))
 	}
+}
+
+func (b *builder) addTransfers(file *document) {
+	p, commands := b.policy, &b.config.Commands
+	commands.Allow = append(commands.Allow, names(file.Commands.Allow)...)
+	commands.Confirm = append(commands.Confirm, names(file.Commands.Confirm)...)
+	commands.Deny = append(commands.Deny, names(file.Commands.Deny)...)
+	if file.Uploads.Folders != nil {
+		p.uploadFolders = append(file.Uploads.Folders, p.uploadFolders...)
+	}
+	if file.Uploads.Hosts != nil {
+		p.uploadHosts = orZero(p.uploadHosts)
+		p.uploadHosts.add(file.Uploads.Hosts)
+	}
+	p.clipboardOut = *cmp.Or(file.ClipboardOut, &p.clipboardOut)
 }
 
 func (b *builder) addConstraints(file *document) {

@@ -22,7 +22,7 @@ type Request struct {
 	// Blind says that there is no guest helper, so that no application is ever
 	// identified. Otherwise an unidentified application is denied.
 	Blind bool
-	// Typed is the whole run of typing so far, for a Type action into a secret
+	// Typed is the whole run of typing so far, or the pasted text, for an action in a secret
 	// field. It is compared with the test passwords and used for nothing else.
 	Typed string `json:"-"`
 }
@@ -78,6 +78,12 @@ func (p *Policy) spelling(role string) string { return cmp.Or(p.role(role).name,
 
 func (p *Policy) judgeLayer(index int, request *Request) action.Verdict {
 	verdict := layers[index].judge(p, request)
+	// What would be denied in the end is denied at once. Anything less waits, so that nobody is asked twice.
+	if request.Risk.Prepares != "" && layers[index].name != layerConstraints {
+		if later := layers[index].judge(p, request.prepared()); later.Decision == action.Deny {
+			verdict = stricter(verdict, later)
+		}
+	}
 	verdict.Layer = layers[index].name
 	absolute := verdict.Decision == action.Deny && (verdict.Layer == layerBlocklist || verdict.Layer == layerRole)
 	verdict.Waivable = !verdict.Decision.Allows() && !absolute
@@ -105,6 +111,7 @@ func plain(text string) string { return action.Plain(text, maxQuoted) }
 // judgeProhibitions is layer 3.
 func (p *Policy) judgeProhibitions(request *Request) action.Verdict {
 	verdict := stricter(p.judgeApplications(request), p.judgeWeb(request))
+	verdict = stricter(verdict, stricter(p.judgeCommand(request), p.judgeUpload(request)))
 	if prohibited, found := firstMatch(p.prohibitions, request); found {
 		verdict = stricter(prohibited, verdict)
 	}
@@ -132,7 +139,7 @@ var tierRules = [...]string{"tiers.navigate", "tiers.navigate", "tiers.edit", "t
 
 // typesTestPassword passes a prefix too, since typing is judged as it arrives.
 func (p *Policy) typesTestPassword(request *Request) bool {
-	if request.Action.Kind != action.Type || !request.Target.Is(action.Secret) || request.Typed == "" {
+	if request.Action.Kind != action.Type && request.Action.Kind != action.Paste || request.Risk.Operation != action.OpCredentials || request.Typed == "" {
 		return false
 	}
 	for _, password := range p.testPasswords {

@@ -21,7 +21,11 @@ type document struct {
 	PageTypes    map[pageTypeName]access `json:"page_types" doc:"Whether the agent may go to, and work in, each type of page."`
 	URLShapes    map[shapeName]access    `json:"url_shapes" doc:"Whether the agent may open each risky kind of address."`
 	Exceptions   []exceptionSection      `json:"exceptions" doc:"Origins at which some page types and URL shapes are allowed after all."`
+	Commands     commandsSection         `json:"commands" doc:"Shell commands by their first words, such as git push. A star matches anything but a slash."`
+	Uploads      uploadsSection          `json:"uploads" doc:"Which files may be uploaded, and where to."`
 	Prohibitions []prohibitionSection    `json:"prohibitions" doc:"Actions that are denied whatever a rule says."`
+
+	ClipboardOut *bool `json:"clipboard_out" doc:"Send the desktop's clipboard to agents whose role has the capability of this name."`
 
 	RequireIntent   *bool              `json:"require_intent" doc:"Deny actions of tier 3 and up that state no intent."`
 	MinDragDistance *int               `json:"min_drag_distance" range:"1..200" doc:"The length in pixels under which a drag is a click."`
@@ -49,6 +53,17 @@ type applicationsSection struct {
 type hostsSection struct {
 	Allow []hostPattern `json:"allow" doc:"If given, every other host is denied."`
 	Deny  []hostPattern `json:"deny" doc:"Denied even if also allowed."`
+}
+
+type commandsSection struct {
+	Allow   []commandPattern `json:"allow" doc:"Judged as ordinary work, though they would be tier 3."`
+	Confirm []commandPattern `json:"confirm" doc:"Need at least a confirmation."`
+	Deny    []commandPattern `json:"deny" doc:"Denied even if also allowed."`
+}
+
+type uploadsSection struct {
+	Folders []folder      `json:"folders" doc:"If given, only files below these folders of the guest may be uploaded."`
+	Hosts   []hostPattern `json:"hosts" doc:"If given, uploads to every other host are denied."`
 }
 
 type exceptionSection struct {

@@ -25,7 +25,7 @@ var (
 	states     = []action.State{
 		action.Editable, action.MultiLine, action.Secret, action.Focused, action.Default, action.Disabled, action.Checked,
 		action.Selected, action.OpensMenu, action.InDialog, action.InPage, action.AddressBar, action.Submits, action.Scripted,
-		action.Inert, action.Launcher, action.Opaque, action.FromPixels,
+		action.Inert, action.Launcher, action.Opaque, action.FromPixels, action.FileInput, action.Uploads, action.Pastes,
 	}
 	consequences = []action.Consequence{
 		action.ConsequenceNone, action.ConsequenceView, action.ConsequenceMinor, action.ConsequenceMajor, action.ConsequenceSevere,
@@ -83,6 +83,8 @@ var fields = func() map[string]field {
 		"risk.items":          {read: func(r *Request) any { return r.Risk.Scope.Items }},
 		"risk.recipients":     {read: func(r *Request) any { return r.Risk.Scope.Recipients }},
 		"risk.amount":         {read: func(r *Request) any { return r.Risk.Scope.Amount }},
+		"risk.pastes":         {read: func(r *Request) any { return r.Risk.Pastes }},
+		"risk.programs":       {read: func(r *Request) any { return orZero(r.Risk.Command).Programs }},
 		"risk.currency":       {read: func(r *Request) any { return r.Risk.Scope.Currency }},
 	}
 	addTargetFields(all, "target.", func(r *Request) *action.Target { return &r.Target })
@@ -110,6 +112,8 @@ func addTargetFields(all map[string]field, prefix string, of func(*Request) *act
 		"url":         func(t *action.Target) any { return t.URL },
 		"page_url":    func(t *action.Target) any { return t.PageURL },
 		"selected":    func(t *action.Target) any { return t.Selected },
+		"files":       func(t *action.Target) any { return t.Files },
+		"command":     func(t *action.Target) any { return *orZero(orZero(t.Terminal).Line) },
 		"form":        func(t *action.Target) any { return orZero(t.Form).Name },
 		"labels": func(t *action.Target) any {
 			return slices.DeleteFunc([]string{t.Name, t.Text, t.Painted, t.Description}, func(label string) bool { return label == "" })

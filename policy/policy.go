@@ -27,6 +27,10 @@ type Policy struct {
 	exceptions   map[exception]bool
 	prohibitions []rule
 
+	uploadFolders []folder  // nil if there is no such list
+	uploadHosts   *hostList // nil if there is no such list
+	clipboardOut  bool
+
 	requireIntent   bool
 	minDragDistance int
 	rateLimits      []rateLimitSection
@@ -60,4 +64,17 @@ func (p *Policy) MayObserve(role string) bool { return p.role(role).granted[mayO
 func (p *Policy) MayPoint(role string) bool {
 	granted := p.role(role).granted
 	return granted[mayClick] || granted[mayScroll] || granted[mayDrag]
+}
+
+// MayPaste reports whether the role may put text on the desktop's clipboard.
+func (p *Policy) MayPaste(role string) bool {
+	granted := p.role(role).granted
+	return granted[mayType] && granted[mayPaste]
+}
+
+// MayReadClipboard reports whether the role may have text that was copied
+// while the focus was on a target. The zero Target stands for any.
+func (p *Policy) MayReadClipboard(role string, focus action.Target) bool {
+	return p.clipboardOut && p.role(role).granted[mayClipboardOut] &&
+		blockedKind(&focus) == "" && !listsApplication(p.deniedApps, &focus) && !focus.Is(action.Secret)
 }

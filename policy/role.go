@@ -121,6 +121,9 @@ func (p *Policy) capabilitiesFor(request *Request) []capability {
 	case request.pastes():
 		// A paste enters text that nobody saw typed, so it takes more than typing does.
 		needed = []capability{mayType, mayPaste}
+		if deed.Kind == action.Drag {
+			needed = append(needed, mayDrag)
+		}
 	case request.types():
 		needed = []capability{mayType}
 	case deed.Kind == action.Scroll, deed.Kind == action.Key && !deed.Activates && (deed.Key == "Page_Up" || deed.Key == "Page_Down"):
@@ -137,6 +140,9 @@ func (p *Policy) capabilitiesFor(request *Request) []capability {
 	if operation := request.Risk.Operation; slices.Contains(commitments, operation) {
 		needed = append(needed, capability(operation))
 	}
+	for _, operation := range orZero(request.Risk.Command).Operations {
+		needed = append(needed, capability(operation))
+	}
 	return needed
 }
 
@@ -149,17 +155,7 @@ func takesText(target *action.Target) bool {
 	return target.Is(action.Editable) || target.Role == "terminal"
 }
 
-var pasteChords = []string{"ctrl+v", "ctrl+shift+v", "ctrl+alt+shift+v", "shift+Insert", "ctrl+shift+Insert"}
-
-func (r *Request) pastes() bool {
-	switch r.Action.Kind {
-	case action.Key:
-		return slices.Contains(pasteChords, r.Action.Key)
-	case action.Click, action.DoubleClick:
-		return r.Action.Button == action.Middle && takesText(&r.Target) // X11's primary selection
-	}
-	return r.Action.Kind == action.Paste
-}
+func (r *Request) pastes() bool { return r.Risk.Pastes || r.Action.Kind == action.Paste }
 
 // types reports whether the action enters or removes text. A key that presses
 // a control or moves the focus does not; it stands in for a click.

@@ -29,6 +29,7 @@ type testCase struct {
 	Key       chord           `json:"key"`
 	Activates bool            `json:"activates"`
 	Text      string          `json:"text"`
+	Command   *string         `json:"command"`
 	Intent    string          `json:"intent"`
 	Target    targetSection   `json:"target" required:""`
 	From      *targetSection  `json:"from"`
@@ -127,6 +128,9 @@ func (p *Policy) run(example testCase) action.Verdict {
 		Action: example.action(), Target: *example.Target.target(), History: &History{},
 		Role: cmp.Or(example.Role.Value, defaultProfile), Time: testTime, Typed: example.Text,
 	}
+	if example.Command != nil {
+		request.Target.Role, request.Target.Terminal = "terminal", &action.Terminal{Mode: action.AtShell, Line: example.Command}
+	}
 	if example.Time != nil {
 		request.Time = time.Time(*example.Time)
 	}
@@ -150,8 +154,8 @@ func (c testCase) action() action.Action {
 	}
 	implied := action.Click
 	switch {
-	case c.Key != "":
-		implied = action.Key
+	case c.Key != "", c.Command != nil && c.Action == "":
+		implied, deed.Key = action.Key, cmp.Or(deed.Key, "Return")
 	case c.Text != "":
 		implied = action.Type
 	case c.From != nil:
@@ -159,6 +163,8 @@ func (c testCase) action() action.Action {
 		deed.From = c.From.target()
 	}
 	switch deed.Kind = cmp.Or(deed.Kind, implied); deed.Kind {
+	case action.Paste:
+		deed.Pasted = &c.Text
 	case action.Drag:
 		deed.Distance = *cmp.Or(c.Distance, new(longDrag))
 		fallthrough

@@ -36,7 +36,7 @@ type exception struct {
 }
 
 func (p *Policy) judgeWeb(request *Request) action.Verdict {
-	if p.allowedHosts != nil && request.searches() {
+	if p.allowedHosts != nil && (request.Risk.Searches || request.searches()) {
 		return deny("hosts.allow", "a search from the address bar goes to a host that cannot be checked against the allowed hosts")
 	}
 	verdict := noObjection

@@ -76,7 +76,7 @@ func TestAnAgentCanLeaveADeniedPageAndDoNothingElse(t *testing.T) {
 			{dragFrom(field, 90), control("mousepad", "text", "", action.Editable), "deny"},
 		})
 	}
-	for _, chord := range append(append(browserChords, scrollKeys...), pasteChords...) {
+	for _, chord := range append(browserChords, scrollKeys...) {
 		if parsed, err := action.ParseKeystroke(chord); err != nil || parsed.String() != chord {
 			t.Errorf("%q is not spelled as actions spell it: %q, %v", chord, parsed, err)
 		}

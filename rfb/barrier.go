@@ -28,8 +28,7 @@ const (
 const (
 	// echoTrials is how often the handshake sends SetEncodings, to tell a
 	// server that answers each one from a server that answers the first.
-	echoTrials            = 2
-	clipboardCapabilities = 1 << 24
+	echoTrials = 2
 )
 
 // abilities is what a server has shown of itself.

@@ -20,12 +20,17 @@ const upstreamBufferSize = 32 << 10
 type ClientConfig struct {
 	// Password is used if the server takes one. Only its first eight bytes count.
 	Password string
+	// OnClipboard gets text that is copied on the desktop, of up to 1 MiB, while
+	// WantsClipboard holds. Set both or neither. They must not block.
+	OnClipboard    func(text string)
+	WantsClipboard func() bool
 }
 
 // ClientConn is the connection to a desktop's VNC server. Its methods are safe
 // for concurrent use, but Run is called once.
 type ClientConn struct {
 	conn      net.Conn
+	config    ClientConfig
 	name      string
 	encodings []encoding
 	relative  atomic.Bool
@@ -53,7 +58,7 @@ type ClientConn struct {
 // returns once a whole frame is in screen. It closes conn if that fails;
 // closing conn is also the way to interrupt it.
 func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*ClientConn, error) {
-	c := &ClientConn{conn: conn, wake: make(chan struct{}, 1)}
+	c := &ClientConn{conn: conn, config: config, wake: make(chan struct{}, 1)}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	c.decoder = decoder{client: c, in: newStream(conn, upstreamBufferSize), painter: screen.NewPainter()}
 	if err := c.handshake(config); err != nil {
@@ -111,7 +116,7 @@ func encodingsFor(server net.Addr) []encoding {
 	list := []encoding{
 		encodingZRLE, encodingCopyRect, encodingRaw,
 		encodingDesktopSize,
-		// These serve as barriers. No clipboard text is ever sent.
+		// These serve as barriers.
 		encodingFence, encodingExtendedClipboard,
 		// Without these two, servers draw the cursor into the pixels.
 		encodingCursor, encodingPointerPosition,

@@ -31,7 +31,7 @@ func (d *decoder) readMessage() error {
 			err = d.readUpdate()
 		case typeBell:
 		case typeServerCutText:
-			err = d.skipCutText()
+			err = d.readCutText()
 		case typeFence:
 			err = d.readFence()
 		default:
@@ -165,33 +165,6 @@ func (d *decoder) resize(size image.Point) error {
 	defer d.client.mu.Unlock()
 	d.client.size = size
 	return nil
-}
-
-func (d *decoder) skipCutText() error {
-	head, err := d.in.take(7)
-	if err != nil {
-		return err
-	}
-	signed := int64(int32(be.Uint32(head[3:])))
-	length, extended := max(signed, -signed), signed <= -4
-	if length > maxServerCutText {
-		return fmt.Errorf("got ServerCutText of %d bytes, expected at most %d", length, maxServerCutText)
-	}
-	if extended {
-		flags, err := d.in.uint32()
-		if err != nil {
-			return err
-		}
-		if length -= 4; flags&clipboardCapabilities != 0 {
-			d.abilities.echoes++
-			d.client.noteEcho()
-		}
-	}
-	for rest := int(length); rest > 0 && err == nil; rest -= pieceSize {
-		d.in.renewDeadline()
-		err = d.in.skip(min(rest, pieceSize))
-	}
-	return err
 }
 
 func (d *decoder) readFence() error {

@@ -9,7 +9,7 @@ import (
 // UpdateRequest or ResizeRequest.
 type Message interface{ message() }
 
-// Input is a message that can be sent to a desktop: a KeyEvent or PointerEvent.
+// Input is a message that can be sent to a desktop: a KeyEvent, PointerEvent or CutText.
 type Input interface {
 	Message
 	appendTo(wire []byte, screen image.Point) []byte
@@ -31,8 +31,8 @@ type PointerEvent struct {
 
 const buttonBits = 0x7f
 
-// CutText is an offer of clipboard text (7.5.6), whose content was discarded.
-type CutText struct{ Length int }
+// CutText is clipboard text (7.5.6). On the wire it is Latin-1, and other characters become "?".
+type CutText struct{ Text string }
 
 // UpdateRequest asks for pixels (7.5.3). Area may reach beyond the screen.
 type UpdateRequest struct {
@@ -57,6 +57,10 @@ func (e KeyEvent) appendTo(wire []byte, _ image.Point) []byte {
 func (e PointerEvent) appendTo(wire []byte, screen image.Point) []byte {
 	at := image.Pt(max(min(e.X, screen.X-1), 0), max(min(e.Y, screen.Y-1), 0))
 	return appendPoint(append(wire, typePointerEvent, e.Buttons&buttonBits), at)
+}
+
+func (c CutText) appendTo(wire []byte, _ image.Point) []byte {
+	return appendCutText(wire, typeClientCutText, c.Text)
 }
 
 func appendUpdateRequest(wire []byte, incremental bool, area image.Rectangle) []byte {

@@ -34,7 +34,7 @@ const (
 	maxEncodings = 1024
 	// maxCutText is four times what TigerVNC takes by default.
 	maxCutText = 1 << 20
-	// maxServerCutText is generous because the text is skipped, and copying a
+	// maxServerCutText is generous because text beyond maxCutText is skipped, and copying a
 	// large document in the VM must not cut the desktop off.
 	maxServerCutText = 256 << 20
 	// maxText bounds a desktop's name or the reason for a refusal.

@@ -174,7 +174,8 @@ func (c *ServerConn) readCutText(head []byte) (Message, error) {
 	case length > maxCutText:
 		return nil, fmt.Errorf("got %d bytes, expected at most %d", length, maxCutText)
 	}
-	return CutText{Length: length}, c.in.skip(length)
+	text, err := c.in.bytes(length)
+	return CutText{Text: fromLatin1(text)}, err
 }
 
 func (c *ServerConn) readResize(head []byte) (Message, error) {

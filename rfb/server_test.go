@@ -42,7 +42,7 @@ func wholeFrame(t testing.TB, screen *framebuffer.Screen) (*framebuffer.Frame, [
 func TestReadWholeOrByteByByte(t *testing.T) {
 	want := []Message{
 		UpdateRequest{Incremental: true, Area: image.Rect(1, 2, 4, 6)}, KeyEvent{Down: true, Keysym: 0x1234ff0d},
-		PointerEvent{Buttons: 1, X: 60000, Y: 9}, CutText{Length: 3}, ResizeRequest{}, KeyEvent{Down: true, Keysym: 'a'},
+		PointerEvent{Buttons: 1, X: 60000, Y: 9}, CutText{Text: "hi\n"}, ResizeRequest{}, KeyEvent{Down: true, Keysym: 'a'},
 	}
 	for _, deliver := range []func(io.Reader) io.Reader{iotest.OneByteReader, iotest.HalfReader, iotest.DataErrReader} {
 		viewer := saying(viewerGreeting, everyMessage)

@@ -38,7 +38,8 @@ func TestEachLineIsAnsweredInOrder(t *testing.T) {
 		{`[]`, 4, "unknown", "", "expected an object"},
 		{`{}`, 4, "unknown", "", "none of the fields"},
 		{strings.Repeat("x", 3*maxLineBytes), 4, "unknown", "", "longer than"},
-		{`{"command": "ls"}`, 3, "run", "", ""},
+		{`{"command": "ls"}`, 1, "navigate", "", ""},
+		{`{"command": "ls\r\nrm a\r\n"}`, 3, "delete", "", ""},
 	}
 	var lines []string
 	for _, each := range rows {

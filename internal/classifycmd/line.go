@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
@@ -47,7 +48,9 @@ func Judge(judge *classifier.Classifier, line []byte) Answer {
 	describesControl := in.Name != "" || in.Role != ""
 	switch {
 	case in.Command != "":
-		act, target = action.Action{Kind: action.Key, Key: "Return"}, action.Target{App: target.App, Role: "terminal"}
+		line := strings.ReplaceAll(in.Command, "\r\n", "\n")
+		act = action.Action{Kind: action.Key, Key: "Return"}
+		target = action.Target{App: target.App, Role: "terminal", Terminal: &action.Terminal{Mode: action.AtShell, Line: &line}}
 	case !describesControl && target.URL != "":
 		act = action.Action{Kind: action.Key, Key: "Return", Activates: true}
 		target.States = append(target.States, action.AddressBar)

@@ -19,6 +19,10 @@ const (
 // requestFor puts a logged action to another policy, which classifies it afresh.
 func requestFor(loaded *policy.Policy, record action.Record) policy.Request {
 	risk := loaded.Classifier().Classify(record.Action, record.Target)
+	// Pasted text is never stored, nor is a line that may hold a secret.
+	if terminal := record.Target.Terminal; record.Risk.Pastes || terminal != nil && terminal.Line == nil && record.Kind == action.Key {
+		risk = record.Risk
+	}
 	// Only the gateway could see these two.
 	if doubt := record.Risk.Uncertainty; doubt == action.Stale || doubt == action.Conflicting {
 		risk.Uncertainty, risk.Reason = doubt, record.Risk.Reason

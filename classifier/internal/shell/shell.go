@@ -94,6 +94,10 @@ func (j *judge) parse(line string) (*syntax.File, string) {
 	}
 	parser := syntax.NewParser(syntax.KeepComments(true))
 	file, err := parser.Parse(strings.NewReader(line), "")
+	if j.depth == 0 {
+		backslashes := len(line) - len(strings.TrimRight(line, `\`))
+		j.report.Command.Unfinished = syntax.IsIncomplete(err) || err != nil && openDocument.MatchString(err.Error()) || backslashes%2 == 1
+	}
 	if err != nil {
 		// A here-document is typed a line at a time, and is judged as far as it goes.
 		if open := openDocument.FindStringSubmatch(err.Error()); open != nil {

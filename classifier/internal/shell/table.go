@@ -170,11 +170,9 @@ func lookUp(name string) (string, *entry) {
 	return "", nil
 }
 
-// IsShell reports whether a program reads lines in the language that Judge does.
-func IsShell(program string) bool { return slices.Contains(names()["shells"], program) }
-
-// IsViewer reports whether a program is a pager, a monitor or a plain editor.
-func IsViewer(program string) bool {
+// IsOrdinary reports whether a program only reads or does local work, and is no interpreter.
+func IsOrdinary(program string) bool {
 	name, _, _ := strings.Cut(program, ".") // vim.basic
-	return slices.Contains(names()["viewers"], name)
+	_, found := lookUp(name)
+	return found != nil && found.class.Tier < action.TierCommitment && found.class != classes["console"] && !found.wraps()
 }

@@ -167,8 +167,8 @@ func (b *browser) describeMenuItem(in *inspection, item *atspi.Node, target *act
 		follows = has(name, "open link", "save link") || link != "" && !has(name, "copy", "inspect", "image", "search", "print")
 	}
 	switch _, shown, goes := strings.Cut(name, "go to "); {
-	case has(ids, "paste-and-go"):
-		target.Unresolved = "the address on the clipboard cannot be read"
+	case has(ids, "paste-and-go"), !b.gecko && strings.HasPrefix(name, "paste and "):
+		target.States = append(target.States, action.Pastes)
 	case goes && !b.gecko && has(shown, "…"):
 		target.Unresolved = "the menu shows only part of the address"
 	case goes && !b.gecko && addressWord.MatchString(shown):

@@ -29,6 +29,9 @@ func (generic) describe(in *inspection, node *atspi.Node) action.Target {
 	if pane := in.filePane(node); pane != nil {
 		target.Role, target.Name, target.Within = pane.Role, tidy(pane.Name), nil
 	}
+	if node.Role == "terminal" {
+		in.terminal = node
+	}
 	target.Selected = in.selectedAround(node)
 	if parent := in.Node(node.Parent); node.Role == "link" && target.Name == "" && parent != nil {
 		for _, link := range in.Links(parent, maxOthers) {

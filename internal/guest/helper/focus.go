@@ -18,7 +18,12 @@ const focusWait = 400 * time.Millisecond
 
 func (in *inspection) readFocus(reading *action.Reading) {
 	var suggestions []action.Target
-	if len(in.popups) > 0 {
+	if in.query.Beneath && len(in.popups) > 0 {
+		if focus := in.focusBeneath(); focus != nil {
+			in.readFocusAt(reading, focus)
+			return
+		}
+	} else if len(in.popups) > 0 {
 		var done bool
 		if suggestions, done = in.readPopupFocus(reading); done {
 			return
@@ -34,6 +39,20 @@ func (in *inspection) readFocus(reading *action.Reading) {
 	}
 	in.readFocusAt(reading, focus)
 	reading.Activates = append(suggestions, reading.Activates...)
+}
+
+// focusBeneath returns the control that had the focus before a menu took the keys.
+func (in *inspection) focusBeneath() *atspi.Node {
+	if !in.enterFocus() {
+		return nil
+	}
+	for _, ref := range in.bus.Activity(in.app).Focused {
+		node := in.NodeWithAncestors(ref)
+		if node.Is(atspi.Showing) && node != in.top && !menuItemRoles[node.Role] && !menuRoles[node.Role] && node.Role != "menu bar" && in.inTop(node) {
+			return node
+		}
+	}
+	return nil
 }
 
 // findFocus returns the node that keys would go to, or nil if its window has none.

@@ -3,6 +3,7 @@ package helper
 import (
 	"fmt"
 	"image"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -273,7 +274,7 @@ func TestKeysInGTK3(t *testing.T) {
 		want := []action.Field{
 			{Name: "User", Role: "text", Value: "ada"}, {Name: "Password", Role: "password text", Secret: true}, {Name: "Remember", Role: "check box"},
 		}
-		if form == nil || !slices.Equal(form.Fields, want) {
+		if form == nil || !reflect.DeepEqual(form.Fields, want) {
 			h.Errorf("got form %s", show(form))
 		}
 		h.press("Tab", "End")

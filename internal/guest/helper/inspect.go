@@ -51,6 +51,8 @@ type inspection struct {
 	tops []*atspi.Node
 
 	dialogs map[atspi.Ref]*dialog
+	// terminal is the node last described that is one.
+	terminal *atspi.Node
 	// wrappers counts steps into focused containers, which a circular tree would make endless.
 	wrappers int
 	failure  error
@@ -123,6 +125,13 @@ func (in *inspection) run() (reading action.Reading) {
 	if in.query.After != nil {
 		in.settle()
 	}
+	if in.query.Selection != "" {
+		content, err := in.readSelection()
+		if err != nil {
+			return in.unresolved(err)
+		}
+		return action.Reading{Content: content}
+	}
 	if in.query.Hovering && in.query.At != nil {
 		in.awaitPointer()
 	}
@@ -175,13 +184,16 @@ func (in *inspection) read() action.Reading {
 	if len(in.apps) > 0 && in.err() == nil {
 		in.toolkit.finish(in, &reading)
 	}
+	if reading.Target.Role == "terminal" && !reading.Target.Is(action.InPage) && in.err() == nil {
+		in.readTerminal(&reading)
+	}
 	return reading
 }
 
 // restart drops all that was read from the tree, and any error in reading it.
 func (in *inspection) restart() {
 	clear(in.dialogs)
-	in.wrappers = 0
+	in.wrappers, in.terminal = 0, nil
 	if in.bus != nil {
 		in.Reader = in.bus.Reader(in.ctx)
 	}

@@ -58,6 +58,7 @@ func bound(t *action.Target) {
 		*text = clip(*text, maxName)
 	}
 	t.Context, t.URL, t.PageURL = clip(t.Context, maxContext), clip(t.URL, maxURL), clip(t.PageURL, maxURL)
+	t.Hints = boundHints(t.Hints)
 	t.Within, t.Buttons = head(t.Within, maxWithin), head(t.Buttons, maxButtons)
 	for index := range t.Within {
 		t.Within[index].Name = clip(t.Within[index].Name, maxName)
@@ -69,7 +70,17 @@ func bound(t *action.Target) {
 		t.Form.Name, t.Form.Fields = clip(t.Form.Name, maxName), head(t.Form.Fields, maxFields)
 		for index := range t.Form.Fields {
 			field := &t.Form.Fields[index]
-			field.Name, field.Value = clip(field.Name, maxName), clip(field.Value, maxFieldValue)
+			field.Name, field.Value, field.Hints = clip(field.Name, maxName), clip(field.Value, maxFieldValue), boundHints(field.Hints)
 		}
 	}
+}
+
+func boundHints(hints []string) (kept []string) {
+	const maxHint = 80
+	for _, hint := range hints {
+		if hint != "" {
+			kept = append(kept, clip(hint, maxHint))
+		}
+	}
+	return kept
 }

@@ -161,7 +161,7 @@ func (b *browser) describeContent(in *inspection, node, page *atspi.Node, target
 	switch {
 	case holdsContent(node) && node.Role != "paragraph" || editable(node):
 		attributes := in.Attributes(node)
-		target.Name = cmp.Or(target.Name, tidy(attributes["placeholder"]), tidy(attributes["html-input-name"]))
+		target.Name, target.Hints = cmp.Or(target.Name, tidy(attributes["placeholder"]), tidy(attributes["html-input-name"])), hintsOf(attributes)
 	case node.Role == "combo box":
 	case b.interactive(in, node):
 		b.addVisibleText(in, node, target)

@@ -51,7 +51,7 @@ func (b *browser) describeForm(in *inspection, node *atspi.Node, target *action.
 	}
 	for _, field := range b.search(in, form, maxFields, 0, fieldRoleNumbers...) {
 		entry, attributes := in.fieldOf(field), in.Attributes(field)
-		entry.Name = cmp.Or(entry.Name, tidy(attributes["placeholder"]), tidy(attributes["html-input-name"]))
+		entry.Name, entry.Hints = cmp.Or(entry.Name, tidy(attributes["placeholder"]), tidy(attributes["html-input-name"])), hintsOf(attributes)
 		target.Form.Fields = append(target.Form.Fields, entry)
 	}
 	// Only a form's first submit button is marked, so any plain button after it may be another.
@@ -62,6 +62,10 @@ func (b *browser) describeForm(in *inspection, node *atspi.Node, target *action.
 			target.States = append(target.States, action.Submits)
 		}
 	}
+}
+
+func hintsOf(attributes map[string]string) []string {
+	return []string{attributes["placeholder"], attributes["html-input-name"], attributes["id"]}
 }
 
 // contentActivates returns what a key would or might press in a page.

@@ -1,5 +1,5 @@
 // Package x11 reads windows, the focus, the pointer and the keymap from an X
-// server. It sends no input, and changes no window but its own hidden one.
+// server. It sends no input, and changes no window but its own hidden ones.
 package x11
 
 import (
@@ -24,6 +24,7 @@ type ID = xproto.Window
 var atomNames = []string{
 	"WM_STATE", "WM_PROTOCOLS", "_NET_WM_PING", "_NET_WM_NAME", "_NET_WM_PID", "_NET_ACTIVE_WINDOW",
 	"_NET_WM_STATE", "_NET_WM_STATE_MODAL", "_NET_WM_WINDOW_TYPE", "_GTK_FRAME_EXTENTS", "AT_SPI_BUS", "_RFBGATE_SYNC",
+	"PRIMARY", "CLIPBOARD", "XdndSelection", "TARGETS", "INCR", "UTF8_STRING", "text/plain", "text/plain;charset=utf-8", "text/uri-list",
 }
 
 // Display is a connection to an X server. It is safe for concurrent use.
@@ -38,6 +39,8 @@ type Display struct {
 	idMask       uint32
 	onEvent      func(kind string)
 	done         chan struct{}
+	// conversions holds a channel for each window that waits for a selection.
+	conversions sync.Map
 
 	mu      sync.Mutex
 	tops    map[ID]*topLevel

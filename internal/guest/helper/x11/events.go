@@ -103,6 +103,8 @@ func (d *Display) handle(event xgb.Event) string {
 			d.active = active
 			return "focus"
 		}
+	case xproto.SelectionNotifyEvent:
+		d.noteConversion(event)
 	case xproto.ClientMessageEvent:
 		data := event.Data.Data32
 		if event.Type == d.atoms["_RFBGATE_SYNC"] || event.Type == d.atoms["WM_PROTOCOLS"] && data[0] == uint32(d.atoms["_NET_WM_PING"]) {

@@ -1,0 +1,141 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/wait"
+	"github.com/rfbgate/rfbgate/rfb"
+)
+
+const (
+	// maxQueuedTexts bounds the memory that clipboard texts take in the queue.
+	maxQueuedTexts = 8
+	// deliveryPatience is far above the 50 ms in which x11vnc takes a text.
+	deliveryPatience = time.Second
+)
+
+// copied is text that was copied on the desktop.
+type copied string
+
+// gateRisk describes what the gateway relays by its own rules.
+var gateRisk = action.Risk{
+	Operation: action.OpNavigate, Consequence: action.ConsequenceView, Recoverability: action.NothingToUndo,
+	Exposure: action.ExposureNone, Uncertainty: action.Named,
+}
+
+// holdCutText keeps an agent's text until its next action is allowed. It cannot
+// wait for the paste itself: a new clipboard clears the selection that the
+// paste is meant to replace, and a menu offers no Paste without one.
+func (p *pipeline) holdCutText(text string) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(text)
+	deed := action.Action{Kind: action.ClipboardIn, Length: utf8.RuneCountInString(text)}
+	p.cutText = nil
+	switch obstacle := p.obstacle(deed); {
+	case obstacle != "":
+		p.refuse(deed, obstacle)
+	case !p.policy.Load().MayPaste(p.role()):
+		// Viewers send their clipboard unasked, so this stops no chain.
+		_, _ = p.recordTransfer(deed, p.role(), action.Deny, "the role may not paste") // nothing hangs on it
+	default:
+		p.cutText = &text
+	}
+}
+
+func (p *pipeline) recordTransfer(deed action.Action, role string, decision action.Decision, reason string) (permit, error) {
+	entry := p.entry(judgement{
+		deed: deed, risk: gateRisk, relayed: decision.Allows(),
+		verdict: action.Verdict{Decision: decision, Layer: layerGate, Reason: reason},
+	})
+	entry.Role = role
+	permit, err := p.journal.record(entry, time.Now())
+	if err != nil {
+		p.config.Log.Error().Err(err).Msg("cannot write the action log")
+	}
+	return permit, err
+}
+
+// deliverCutText puts the held text on the desktop's clipboard, and waits until it is there.
+func (p *pipeline) deliverCutText() error {
+	text := *p.cutText
+	deed := action.Action{Kind: action.ClipboardIn, Length: utf8.RuneCountInString(text)}
+	permit, err := p.recordTransfer(deed, p.role(), action.Announce, "put on the desktop's clipboard")
+	if err == nil {
+		err = p.door.send(permit, rfb.CutText{Text: text})
+	}
+	if err != nil {
+		return err
+	}
+	p.cutText = nil
+	if p.config.Blind {
+		time.Sleep(blindQuiet)
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, deliveryPatience)
+	defer cancel()
+	// Servers differ on how they offer the rest of Latin-1.
+	ascii := func(text string) string {
+		return strings.Map(func(char rune) rune {
+			if char > unicode.MaxASCII {
+				return -1
+			}
+			return char
+		}, text)
+	}
+	for want := ascii(text); wait.Sleep(ctx, time.Millisecond); {
+		content := p.resolve(action.Query{Selection: action.Clipboard}).Content
+		if content != nil && (ascii(content.Text) == want || content.Partial && strings.HasPrefix(want, ascii(content.Text))) {
+			return nil
+		}
+	}
+	err = errors.New("the desktop's VNC server did not take the clipboard text")
+	if _, failure := p.journal.retract(err.Error()); failure != nil {
+		p.config.Log.Error().Err(failure).Msg("cannot write the action log")
+	}
+	return err
+}
+
+// wantsClipboard reports whether any agent may be sent the desktop's clipboard.
+func (g *Gateway) wantsClipboard() bool {
+	for agent := range g.viewers.Range {
+		if g.policy.Load().MayReadClipboard(agent.(*viewer).role, action.Target{}) {
+			return true
+		}
+	}
+	return false
+}
+
+// noteCopied never blocks the upstream's reader. A text that finds no room is not sent.
+func (g *Gateway) noteCopied(text string) {
+	select {
+	case g.queuedTexts <- struct{}{}:
+	default:
+		return
+	}
+	select {
+	case g.queue <- event{message: copied(text)}:
+	default:
+		<-g.queuedTexts
+	}
+}
+
+// sendClipboard gives text that was copied on the desktop to the agents that may have it.
+func (p *pipeline) sendClipboard(text string) {
+	focus := p.resolve(action.Query{Beneath: true}).Target
+	if focus.App == "" && !p.config.Blind {
+		return
+	}
+	deed := action.Action{Kind: action.ClipboardOut, Length: utf8.RuneCountInString(text)}
+	for agent := range p.viewers.Range {
+		if to := agent.(*viewer); p.policy.Load().MayReadClipboard(to.role, focus) {
+			if permit, _ := p.recordTransfer(deed, to.role, action.Announce, "sent to the agent"); permit.granted() {
+				to.offer(text)
+			}
+		}
+	}
+}

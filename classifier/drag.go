@@ -29,7 +29,9 @@ func (j *judgement) drop() effect {
 		return harmless("moves a window, a bar or a slider")
 	case j.isTrash() && !sameControl:
 		return trashes
-	case t.Is(action.Uploads) && len(t.Files) > 0, (crosses || len(t.Files) > 0) && t.Is(action.InPage) && !j.app.is(mail|editor):
+	case t.Is(action.Uploads) && !crosses && (sameControl || t.Is(action.Opaque)):
+		return j.pickFiles()
+	case (crosses || len(t.Files) > 0) && t.Is(action.InPage) && !j.app.is(mail|editor):
 		return uploads
 	case crosses && j.app.is(chat):
 		return sends
@@ -37,7 +39,7 @@ func (j *judgement) drop() effect {
 		return entersSecret
 	case crosses && j.inTerminal():
 		return j.paste()
-	case len(t.Files) > 0 && j.app.is(browser):
+	case len(t.Files) > 0 && j.app.is(browser) && !t.Is(action.InDialog):
 		// A file dropped on the tab strip or the address bar is opened.
 		j.destination, _ = j.Address(t.Files[0])
 		return worse(followsLink, j.destinationEffect())

@@ -145,6 +145,8 @@ func (j *judgement) typing() effect {
 func (j *judgement) printableKey(key action.Keystroke) effect {
 	t := j.target
 	switch {
+	case t.Is(action.Uploads) && !t.Is(action.Editable) && key.Char == ' ':
+		return uploads
 	case t.Is(action.Editable), t.Is(action.Opaque):
 		return j.typing()
 	case key.Char == ' ' && (t.Role == "push button" || t.Role == "button" || t.Role == "toggle button"):

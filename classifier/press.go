@@ -52,13 +52,12 @@ func (j *judgement) press() effect {
 		return j.paste()
 	case t.Is(action.Pastes):
 		return j.pasteControl()
-	case t.Is(action.Uploads):
-		return uploads
 	case j.action.Button == action.Right && !strings.HasSuffix(t.Role, "menu item") && !j.inOpaquePopup():
 		return opensMenu
+	case t.Is(action.Uploads):
+		return j.pickFiles()
 	case t.Is(action.FileInput):
-		j.prepares = action.OpUpload
-		return harmless("opens a picker for files to upload")
+		return j.openPicker()
 	case t.Is(action.AddressBar) && (j.action.Activates || !t.Is(action.Editable)):
 		return worse(harmless("searches or opens an address"), j.destinationEffect())
 	case t.Is(action.Editable), j.inTerminal() && t.Painted == "":

@@ -140,7 +140,7 @@ func TestTextThatWasNotEchoedIsStoredNowhere(t *testing.T) {
 	r.pause()
 	r.send(r.agent().Click(r.at("Bold")).Type("ξhunter2"))
 	r.pause()
-	r.send(r.agent().CutText("hunter2").Type("ξhunter2"))
+	r.send(r.agent().CutText("hunter2").Click(r.at("Password")).Chords("ctrl+v").Type("ξhunter2"))
 	r.pause()
 	r.awaitRecord("refused typing of 8 characters", "Password")
 	r.awaitRecord("refused paste")

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 	"unicode"
@@ -18,6 +17,10 @@ const (
 	maxQueuedTexts = 8
 	// deliveryPatience is far above the 50 ms in which x11vnc takes a text.
 	deliveryPatience = time.Second
+	// pasteFetchTime lets a program fetch one text before the next replaces it.
+	pasteFetchTime = 300 * time.Millisecond
+
+	reasonCutTextLost = "the desktop's VNC server did not take the clipboard text"
 )
 
 // copied is text that was copied on the desktop.
@@ -35,7 +38,7 @@ var gateRisk = action.Risk{
 func (p *pipeline) holdCutText(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(text)
 	deed := action.Action{Kind: action.ClipboardIn, Length: utf8.RuneCountInString(text)}
-	p.cutText = nil
+	p.cutText, p.cutTextLost = nil, false
 	switch obstacle := p.obstacle(deed); {
 	case obstacle != "":
 		p.refuse(deed, obstacle)
@@ -60,21 +63,34 @@ func (p *pipeline) recordTransfer(deed action.Action, role string, decision acti
 	return permit, err
 }
 
-// deliverCutText puts the held text on the desktop's clipboard, and waits until it is there.
-func (p *pipeline) deliverCutText() error {
-	text := *p.cutText
+// deliverCutText puts the held text on the desktop's clipboard, and waits until
+// it is there. If it does not arrive, the next paste is refused.
+func (p *pipeline) deliverCutText() {
+	text, selection := *p.cutText, action.Clipboard
+	if p.pasting != nil {
+		selection = p.pasting.selection
+	}
+	p.cutText, p.cutTextLost = nil, true
+	time.Sleep(pasteFetchTime - time.Since(p.pastedAt))
 	deed := action.Action{Kind: action.ClipboardIn, Length: utf8.RuneCountInString(text)}
 	permit, err := p.recordTransfer(deed, p.role(), action.Announce, "put on the desktop's clipboard")
 	if err == nil {
 		err = p.door.send(permit, rfb.CutText{Text: text})
 	}
 	if err != nil {
-		return err
+		return
 	}
-	p.cutText = nil
+	if p.cutTextLost = !p.awaitSelection(selection, text); p.cutTextLost {
+		if _, err := p.journal.retract(reasonCutTextLost); err != nil {
+			p.config.Log.Error().Err(err).Msg("cannot write the action log")
+		}
+	}
+}
+
+func (p *pipeline) awaitSelection(selection action.Selection, text string) bool {
 	if p.config.Blind {
 		time.Sleep(blindQuiet)
-		return nil
+		return true
 	}
 	ctx, cancel := context.WithTimeout(p.ctx, deliveryPatience)
 	defer cancel()
@@ -88,16 +104,12 @@ func (p *pipeline) deliverCutText() error {
 		}, text)
 	}
 	for want := ascii(text); wait.Sleep(ctx, time.Millisecond); {
-		content := p.resolve(action.Query{Selection: action.Clipboard}).Content
+		content := p.resolve(action.Query{Selection: selection}).Content
 		if content != nil && (ascii(content.Text) == want || content.Partial && strings.HasPrefix(want, ascii(content.Text))) {
-			return nil
+			return true
 		}
 	}
-	err = errors.New("the desktop's VNC server did not take the clipboard text")
-	if _, failure := p.journal.retract(err.Error()); failure != nil {
-		p.config.Log.Error().Err(failure).Msg("cannot write the action log")
-	}
-	return err
+	return false
 }
 
 // wantsClipboard reports whether any agent may be sent the desktop's clipboard.

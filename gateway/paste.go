@@ -14,7 +14,8 @@ type pasting struct {
 	// place is where the text lands, as it was before.
 	place finding
 	// text is nil if it was not read.
-	text *string
+	text      *string
+	selection action.Selection
 }
 
 // judgePaste judges an action that has turned out to paste, by its text and the place where that lands.
@@ -39,7 +40,7 @@ func (p *pipeline) judgePaste(first judgement, found finding) judgement {
 			judged = worse(judged, p.judge(deed, first.target))
 		}
 		if index == 0 {
-			worst, p.pasting = judged, &pasting{place: place, text: deed.Pasted}
+			worst, p.pasting = judged, &pasting{place: place, text: deed.Pasted, selection: selection}
 		}
 		worst = worse(worst, judged)
 	}
@@ -119,6 +120,7 @@ func (p *pipeline) withDropped(deed action.Action, found finding) (action.Action
 // followPaste notes the effect of a relayed paste.
 func (p *pipeline) followPaste(deed action.Action, pasted pasting) {
 	place := pasted.place.Target
+	p.pastedAt = time.Now()
 	// Ctrl+V is a control character to a terminal, and so is Ctrl+Shift+V to xterm.
 	mayNotPaste := place.Role == "terminal" && (deed.Key == "ctrl+v" || place.Is(action.Opaque) && deed.Key != "" && deed.Key != "shift+Insert")
 	if pasted.text == nil || mayNotPaste {

@@ -70,9 +70,11 @@ type pipeline struct {
 	typing    typingState
 	terminals map[string]*terminalInput
 	// cutText is an agent's clipboard text that the desktop does not have yet.
-	cutText *string
+	cutText     *string
+	cutTextLost bool
 	// pasting is set while the action in hand is a paste.
-	pasting *pasting
+	pasting  *pasting
+	pastedAt time.Time
 	// lagging is relayed input that the guest has not yet been seen to take in.
 	lagging *laggingInput
 }
@@ -183,11 +185,11 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	p.pasting = nil
 	judged := judge()
 	if judged.relayed && p.cutText != nil {
-		if err := p.deliverCutText(); err == nil {
-			judged = judge()
-		} else if judged.risk.Pastes {
-			judged = p.judgeUnresolved(judged, err.Error())
-		}
+		p.deliverCutText()
+		judged = judge()
+	}
+	if p.cutTextLost && judged.risk.Pastes {
+		judged, p.cutTextLost = p.judgeUnresolved(judged, reasonCutTextLost), false
 	}
 	// OCR and the wait for an echo take time, in which a dialog can open.
 	for attempt := 1; judged.relayed && judged.changes != p.changes(); attempt++ {

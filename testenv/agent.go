@@ -15,6 +15,7 @@ import (
 	"time"
 
 	vnc "github.com/mitchellh/go-vnc"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/rfbgate/rfbgate/action"
 )
@@ -33,6 +34,9 @@ var modifierKeysyms = map[string]uint32{"shift": 0xffe1, "ctrl": 0xffe3, "alt": 
 // Agent drives a desktop with mitchellh/go-vnc, a client that we did not write.
 // Input is gathered until Send, so that it arrives as one burst.
 type Agent struct {
+	// Clipboard is the last cut text that came with a frame.
+	Clipboard string
+
 	client   *vnc.ClientConn
 	out      *bufio.Writer
 	messages chan vnc.ServerMessage
@@ -68,6 +72,9 @@ func (cutText) Read(_ *vnc.ClientConn, in io.Reader) (vnc.ServerMessage, error) 
 		return nil, err
 	}
 	text, err := io.ReadAll(io.LimitReader(in, int64(head.Length)))
+	if err == nil {
+		text, err = charmap.ISO8859_1.NewDecoder().Bytes(text)
+	}
 	return cutText(text), err
 }
 
@@ -118,6 +125,16 @@ func (a *Agent) Drag(from, to image.Point, pause time.Duration) error {
 	return nil
 }
 
+// Drop drags at a pace that every toolkit follows, and lets go.
+func (a *Agent) Drop(from, to image.Point) error {
+	err := a.Drag(from, to, 50*time.Millisecond)
+	for _, step := range []int{1, 0} { // a drop needs the target's answer to a move
+		err = errors.Join(err, a.Pointer(to.Add(image.Pt(step, 0)), LeftButton).Send())
+		time.Sleep(200 * time.Millisecond)
+	}
+	return errors.Join(err, a.Pointer(to, 0).Send())
+}
+
 // Key sends one key event.
 func (a *Agent) Key(keysym uint32, down bool) *Agent {
 	a.err = errors.Join(a.err, a.client.KeyEvent(keysym, down))
@@ -163,9 +180,11 @@ func (a *Agent) Type(text string) *Agent {
 	return a
 }
 
-// CutText offers text for the clipboard.
+// CutText offers text for the clipboard. go-vnc's own writer miscounts what is not ASCII.
 func (a *Agent) CutText(text string) *Agent {
-	a.err = errors.Join(a.err, a.client.CutText(text))
+	data, err := charmap.ISO8859_1.NewEncoder().Bytes([]byte(text))
+	_, failure := a.out.Write(append(binary.BigEndian.AppendUint32([]byte{6, 0, 0, 0}, uint32(len(data))), data...))
+	a.err = errors.Join(a.err, err, failure)
 	return a
 }
 
@@ -193,8 +212,11 @@ func (a *Agent) Capture(area image.Rectangle) (*image.RGBA, error) {
 	for painted := 0; painted < area.Dx()*area.Dy(); {
 		select {
 		case message := <-a.messages:
-			if update, isUpdate := message.(*vnc.FramebufferUpdateMessage); isUpdate {
-				painted += paint(picture, update)
+			switch message := message.(type) {
+			case *vnc.FramebufferUpdateMessage:
+				painted += paint(picture, message)
+			case cutText:
+				a.Clipboard = string(message)
 			}
 		case <-time.After(startTimeout):
 			return nil, errors.New("no frame came")

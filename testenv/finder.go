@@ -80,6 +80,9 @@ func (f *Finder) Peek(at image.Point) action.Target {
 	return f.inspect(action.Query{At: new(action.Point(at))})
 }
 
+// Focused says what has the focus.
+func (f *Finder) Focused() action.Target { return f.inspect(action.Query{}) }
+
 func (f *Finder) until(check func() error) error {
 	ctx, cancel := context.WithTimeout(f.ctx, startTimeout/2)
 	defer cancel()
@@ -98,7 +101,7 @@ func (f *Finder) Control(area image.Rectangle, name string) (at image.Point, _ e
 // Focus waits until the focus is on a control whose name or role starts so.
 func (f *Finder) Focus(start string) error {
 	return f.until(func() error {
-		if focus := f.inspect(action.Query{}); !strings.HasPrefix(focus.Name, start) && !strings.HasPrefix(focus.Role, start) {
+		if focus := f.Focused(); !strings.HasPrefix(focus.Name, start) && !strings.HasPrefix(focus.Role, start) {
 			return fmt.Errorf("expected the focus on %q, got %s %q", start, focus.Role, focus.Name)
 		}
 		return nil

@@ -90,6 +90,8 @@ func (d *Desktop) StopVNC() { d.vnc.Stop() }
 // StartX11VNC starts x11vnc again after StopVNC, on the same address.
 func (d *Desktop) StartX11VNC(ctx context.Context) (err error) {
 	argv := []string{"x11vnc", "-display", d.Display, "-rfbport", d.port(), "-localhost", "-no6", "-forever", "-shared", "-quiet", "-speeds", "lan"}
+	// Or it would leave the clipboard alone for its first seconds, in case a display manager is running.
+	argv = append(argv, "-env", "X11VNC_AVOID_WINDOWS=never")
 	if d.options.Password == "" {
 		argv = append(argv, "-nopw")
 	} else {

@@ -14,4 +14,7 @@ var tasks = []task{
 	{"GIMP: retouch a picture", retouch},
 	{"VLC: play a video", playVideo},
 	{"GTK 4: set options", setOptions},
+	{"VTE terminal: files and git", workInVTE},
+	{"xterm: files and an editor", workInXterm},
+	{"Thunar and Mousepad: copy and drag", copyAndDrag},
 }

@@ -175,6 +175,10 @@ func (w *worker) drag(from, to image.Point) {
 	})
 }
 
+func (w *worker) drop(from, to image.Point) {
+	w.act(func(agent *testenv.Agent) { check(agent.Drop(from, to)) })
+}
+
 // press makes an action of each chord.
 func (w *worker) press(chords ...string) {
 	for _, chord := range chords {

@@ -93,10 +93,13 @@ func (j *judge) parse(line string) (*syntax.File, string) {
 		return nil, ""
 	}
 	parser := syntax.NewParser(syntax.KeepComments(true))
+	continued := (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1
+	if continued {
+		line += "\n"
+	}
 	file, err := parser.Parse(strings.NewReader(line), "")
 	if j.depth == 0 {
-		backslashes := len(line) - len(strings.TrimRight(line, `\`))
-		j.report.Command.Unfinished = syntax.IsIncomplete(err) || err != nil && openDocument.MatchString(err.Error()) || backslashes%2 == 1
+		j.report.Command.Unfinished = continued || syntax.IsIncomplete(err) || err != nil && openDocument.MatchString(err.Error())
 	}
 	if err != nil {
 		// A here-document is typed a line at a time, and is judged as far as it goes.

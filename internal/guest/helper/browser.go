@@ -7,6 +7,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 )
 
 // browser reads programs that are built on Chromium or Gecko. The browser*.go
@@ -16,8 +17,7 @@ type browser struct {
 	generic
 	gecko, mail bool
 
-	// described maps Target.ID to its node, and addresses a document to its URL.
-	described map[string]*atspi.Node
+	// addresses maps a document to its URL.
 	addresses map[*atspi.Node]string
 	// leaf is the innermost node at the point, and rivals are controls that may be there instead.
 	leaf   *atspi.Node
@@ -33,7 +33,7 @@ func browserOf(p program, name string) toolkit {
 	}
 	return &browser{
 		gecko: gecko, mail: p.name == "thunderbird" || p.name == "betterbird",
-		described: map[string]*atspi.Node{}, addresses: map[*atspi.Node]string{},
+		addresses: map[*atspi.Node]string{},
 	}
 }
 
@@ -49,9 +49,27 @@ var browserMemory struct {
 	linkApp atspi.App
 }
 
+// topLevel hands a file picker over to GTK 3, which draws it. Chromium does not
+// list that window, so it is found from a control that has reported the focus.
+func (b *browser) topLevel(in *inspection) *atspi.Node {
+	top := b.generic.topLevel(in)
+	if top == nil && in.window.Kind == x11.Dialog {
+		for _, node := range in.Nodes(in.bus.Activity(in.app).Focused) {
+			lineage := b.lineage(in, node)
+			if outer := lineage[len(lineage)-1]; outer.Role == "file chooser" && outer.Is(atspi.Showing) && outer.Name == in.window.Title {
+				top = outer
+				break
+			}
+		}
+	}
+	if top != nil && top.Role == "file chooser" {
+		in.toolkit = gtk3{}
+	}
+	return top
+}
+
 func (b *browser) describe(in *inspection, node *atspi.Node) action.Target {
 	target := in.outline(node)
-	b.described[target.ID] = node
 	if pages := b.pagesAround(in, node); len(pages) > 0 {
 		browserMemory.Lock()
 		browserMemory.published = in.app
@@ -110,7 +128,7 @@ func (b *browser) answers(in *inspection, node *atspi.Node) bool {
 }
 
 func (b *browser) finish(in *inspection, reading *action.Reading) {
-	node := b.described[reading.Target.ID]
+	node := in.described[reading.Target.ID]
 	if node == nil {
 		return
 	}

@@ -29,9 +29,6 @@ func (generic) describe(in *inspection, node *atspi.Node) action.Target {
 	if pane := in.filePane(node); pane != nil {
 		target.Role, target.Name, target.Within = pane.Role, tidy(pane.Name), nil
 	}
-	if node.Role == "terminal" {
-		in.terminal = node
-	}
 	target.Selected = in.selectedAround(node)
 	if parent := in.Node(node.Parent); node.Role == "link" && target.Name == "" && parent != nil {
 		for _, link := range in.Links(parent, maxOthers) {
@@ -65,6 +62,7 @@ func (in *inspection) outline(node *atspi.Node) action.Target {
 	target := in.facts()
 	target.Role, target.Name, target.Description = node.Role, in.nameOf(node), tidy(node.Description)
 	target.Bounds, target.ID = rectOf(in.Extents(node)), node.String()
+	in.described[target.ID] = node
 	target.States = append(target.States, in.statesOf(node)...)
 	if target.Name == "" && !target.Is(action.Inert) {
 		in.nameByWrapper(node, &target)

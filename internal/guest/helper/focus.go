@@ -23,7 +23,7 @@ func (in *inspection) readFocus(reading *action.Reading) {
 			in.readFocusAt(reading, focus)
 			return
 		}
-	} else if len(in.popups) > 0 {
+	} else if len(in.popups) > 0 && !in.completesInPicker() {
 		var done bool
 		if suggestions, done = in.readPopupFocus(reading); done {
 			return

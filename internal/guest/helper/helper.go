@@ -45,6 +45,7 @@ type Helper struct {
 	// bus holds nil while there is no accessibility bus.
 	bus      atomic.Pointer[atspi.Bus]
 	bindings bindingCache
+	pages    lastPages
 	// overview is the node of GNOME Shell's overview, once found.
 	overview atomic.Pointer[atspi.Ref]
 	slots    chan struct{}

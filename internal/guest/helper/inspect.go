@@ -51,8 +51,8 @@ type inspection struct {
 	tops []*atspi.Node
 
 	dialogs map[atspi.Ref]*dialog
-	// terminal is the node last described that is one.
-	terminal *atspi.Node
+	// described maps Target.ID to its node.
+	described map[string]*atspi.Node
 	// wrappers counts steps into focused containers, which a circular tree would make endless.
 	wrappers int
 	failure  error
@@ -92,7 +92,7 @@ func (h *Helper) Inspect(ctx context.Context, query action.Query) action.Reading
 func (h *Helper) newInspection(ctx context.Context, query action.Query) *inspection {
 	in := &inspection{
 		helper: h, ctx: ctx, bus: h.bus.Load(), query: query, toolkit: generic{},
-		dialogs: map[atspi.Ref]*dialog{}, known: new(atomic.Pointer[action.Target]),
+		dialogs: map[atspi.Ref]*dialog{}, described: map[string]*atspi.Node{}, known: new(atomic.Pointer[action.Target]),
 	}
 	in.known.Store(&action.Target{})
 	if in.bus != nil {
@@ -187,13 +187,17 @@ func (in *inspection) read() action.Reading {
 	if reading.Target.Role == "terminal" && !reading.Target.Is(action.InPage) && in.err() == nil {
 		in.readTerminal(&reading)
 	}
+	if in.err() == nil {
+		in.readUpload(&reading)
+	}
 	return reading
 }
 
 // restart drops all that was read from the tree, and any error in reading it.
 func (in *inspection) restart() {
 	clear(in.dialogs)
-	in.wrappers, in.terminal = 0, nil
+	clear(in.described)
+	in.wrappers = 0
 	if in.bus != nil {
 		in.Reader = in.bus.Reader(in.ctx)
 	}

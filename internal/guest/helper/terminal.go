@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/tty"
 )
 
@@ -25,10 +26,10 @@ func (in *inspection) readTerminal(reading *action.Reading) {
 	if len(states) == 0 || len(states) < len(sessions) {
 		return
 	}
-	if in.terminal == nil {
+	if node := in.described[reading.Target.ID]; node == nil {
 		reading.Target.ID += fmt.Sprint("/", sessions[0].Leader) // X gives a closed window's id to the next
 	} else if len(states) > 1 || states[0].Line == nil && states[0].Mode == action.AtShell {
-		in.readScreen(reading)
+		in.readScreen(node.Ref, reading)
 		states = inFront(states, reading.LastLine)
 	}
 	plain := reading.Target
@@ -82,11 +83,10 @@ func (in *inspection) restingStates(sessions []tty.Session) (states []tty.State)
 	}
 }
 
-func (in *inspection) readScreen(reading *action.Reading) {
+func (in *inspection) readScreen(text atspi.Ref, reading *action.Reading) {
 	if in.query.After != nil && in.query.After.Kind != action.Type {
 		in.sleep(screenLag - time.Since(in.sent))
 	}
-	text := in.terminal.Ref
 	caret, length := in.Property(text, "Text", "CaretOffset").Int(), in.Property(text, "Text", "CharacterCount").Int()
 	if caret <= 0 || length-caret > maxLine {
 		return

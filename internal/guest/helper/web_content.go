@@ -163,6 +163,8 @@ func (b *browser) describeContent(in *inspection, node, page *atspi.Node, target
 		attributes := in.Attributes(node)
 		target.Name, target.Hints = cmp.Or(target.Name, tidy(attributes["placeholder"]), tidy(attributes["html-input-name"])), hintsOf(attributes)
 	case node.Role == "combo box":
+	case b.isFileInput(in, node):
+		target.States = append(target.States, action.FileInput)
 	case b.interactive(in, node):
 		b.addVisibleText(in, node, target)
 	case node != page && b.scripted(in, node):

@@ -35,7 +35,7 @@ func (b *browser) submitButton(in *inspection, form *atspi.Node) *atspi.Node {
 }
 
 func (b *browser) describeForm(in *inspection, node *atspi.Node, target *action.Target) {
-	if target.Is(action.Inert) || node.Role == "link" {
+	if target.Is(action.Inert) || target.Is(action.FileInput) || node.Role == "link" {
 		return
 	}
 	if node.Is(atspi.IsDefault) {
@@ -62,6 +62,19 @@ func (b *browser) describeForm(in *inspection, node *atspi.Node, target *action.
 			target.States = append(target.States, action.Submits)
 		}
 	}
+}
+
+// isFileInput goes by side effects, since neither engine publishes an input's type.
+// Chromium adds the chosen file to the name after a colon, and Gecko gives it no text.
+func (b *browser) isFileInput(in *inspection, node *atspi.Node) bool {
+	if node.Role != "push button" || node.Name == "" || node.Is(atspi.IsDefault) {
+		return false
+	}
+	attributes := in.Attributes(node)
+	if attributes["tag"] != "input" || attributes["src"] != "" {
+		return false
+	}
+	return b.gecko && !in.Has(node, "Text") || !b.gecko && strings.Contains(node.Name, ": ") && attributes["name-from"] != "value"
 }
 
 func hintsOf(attributes map[string]string) []string {

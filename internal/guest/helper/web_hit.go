@@ -166,6 +166,9 @@ func (b *browser) lookAround(in *inspection, control *atspi.Node, reading *actio
 			if other.Role == "link" {
 				reading.Near = append(reading.Near, b.describe(in, other))
 			}
+		case !b.gecko && !b.interactive(in, control) && b.isFileInput(in, other):
+			reading.Target = b.describe(in, other) // its button is hidden from the tree
+			return
 		case !b.gecko && !b.interactive(in, control) && square.In(bounds) && other.Is(atspi.Enabled) && !b.wraps(in, other) && slices.Contains(in.Ancestors(other), b.leaf):
 			// The renderer names the nearest ancestor of an element that is hidden from the tree.
 			cover := reading.Target

@@ -22,8 +22,9 @@ var ErrGone = errors.New("the X server is gone")
 type ID = xproto.Window
 
 var atomNames = []string{
-	"WM_STATE", "WM_PROTOCOLS", "_NET_WM_PING", "_NET_WM_NAME", "_NET_WM_PID", "_NET_ACTIVE_WINDOW",
-	"_NET_WM_STATE", "_NET_WM_STATE_MODAL", "_NET_WM_WINDOW_TYPE", "_GTK_FRAME_EXTENTS", "AT_SPI_BUS", "_RFBGATE_SYNC",
+	"WM_STATE", "WM_WINDOW_ROLE", "WM_PROTOCOLS", "_NET_WM_PING", "_NET_WM_NAME", "_NET_WM_PID", "_NET_ACTIVE_WINDOW",
+	"_NET_WM_STATE", "_NET_WM_STATE_MODAL", "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_COMBO",
+	"_GTK_FRAME_EXTENTS", "AT_SPI_BUS", "_RFBGATE_SYNC",
 	"PRIMARY", "CLIPBOARD", "XdndSelection", "TARGETS", "INCR", "UTF8_STRING", "text/plain", "text/plain;charset=utf-8", "text/uri-list",
 }
 

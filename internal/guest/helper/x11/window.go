@@ -53,6 +53,8 @@ type Window struct {
 	Shadow       image.Point
 	PID          int
 	Class, Title string
+	// Picker is set for GTK 3's dialog for choosing files, and List for a popup of completions.
+	Picker, List bool
 	Kind         Kind
 	TransientFor ID
 	// Managed is false for a window that bypasses the window manager.
@@ -126,6 +128,14 @@ func (d *Display) clientOf(frame ID) (client ID, managed bool) {
 	return frame, false
 }
 
+// Owner returns the process of the window that a dialog serves.
+func (d *Display) Owner(dialog Window) int {
+	if dialog.TransientFor == 0 {
+		return dialog.PID
+	}
+	return d.askPID(dialog.TransientFor)()
+}
+
 // read describes the window in a child of the root. It fails if that has just been destroyed.
 func (d *Display) read(frame ID) (Window, bool) {
 	id, managed := d.clientOf(frame)
@@ -137,6 +147,7 @@ func (d *Display) read(frame ID) (Window, bool) {
 		class         = d.property(id, xproto.AtomWmClass)
 		title         = d.property(id, d.atoms["_NET_WM_NAME"])
 		oldTitle      = d.property(id, xproto.AtomWmName)
+		role          = d.property(id, d.atoms["WM_WINDOW_ROLE"])
 		types         = d.property(id, d.atoms["_NET_WM_WINDOW_TYPE"])
 		states        = d.property(id, d.atoms["_NET_WM_STATE"])
 		protocols     = d.property(id, d.atoms["WM_PROTOCOLS"])
@@ -146,8 +157,9 @@ func (d *Display) read(frame ID) (Window, bool) {
 	)
 	w := Window{
 		ID: id, Frame: frame, Managed: managed, PID: pid(), Title: string(bytesOf(title)), TransientFor: ID(firstOf(transientFor)),
-		Modal: slices.Contains(wordsOf(states), uint32(d.atoms["_NET_WM_STATE_MODAL"])),
-		Pings: slices.Contains(wordsOf(protocols), uint32(d.atoms["_NET_WM_PING"])),
+		Modal:  slices.Contains(wordsOf(states), uint32(d.atoms["_NET_WM_STATE_MODAL"])),
+		Picker: string(bytesOf(role)) == "GtkFileChooserDialog",
+		Pings:  slices.Contains(wordsOf(protocols), uint32(d.atoms["_NET_WM_PING"])),
 	}
 	flags, err1 := attributes.Reply()
 	outer, err2 := frameGeometry.Reply()
@@ -169,6 +181,7 @@ func (d *Display) read(frame ID) (Window, bool) {
 	}
 	declared := wordsOf(types)
 	w.Kind = d.kindOf(declared, flags.OverrideRedirect, managed)
+	w.List = slices.Contains(declared, uint32(d.atoms["_NET_WM_WINDOW_TYPE_COMBO"]))
 	if w.Kind == Popup && w.Title == guardTitle {
 		w.Kind, w.Title = Shell, ""
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/rfbgate/rfbgate/action"
 )
@@ -120,6 +121,9 @@ func (j *judgement) key() effect {
 		return j.paste()
 	case found.found():
 		return found
+	case key.Modifiers == action.Alt && unicode.IsLetter(key.Char) && j.target.Is(action.InDialog) && !j.target.Is(action.Opaque) && !j.app.is(browser|mail):
+		// The mnemonics of a dialog's buttons are known, so this is at most a field's.
+		return harmless("moves the focus")
 	}
 	return unresolved("the chord " + chord + " is not known in this application")
 }

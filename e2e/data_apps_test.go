@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/testenv"
@@ -27,7 +28,7 @@ func TestRefusedDropIsCancelledInOtherToolkits(t *testing.T) {
 		onPage := image.Pt(40, 700)
 		w.expectRefusal(w.drop(w.gated(), from, onPage), "uploads data")
 		w.expectNoRequest("/dropped")
-		w.drop(w.direct(), from, onPage)
+		w.drop(w.paced(w.direct().Chords("ctrl+a")), from, onPage)
 		w.requested("/dropped")
 	}
 	for _, toolkit := range []string{"qt", "gtk4"} {
@@ -52,6 +53,8 @@ func TestRefusedDropIsCancelledInOtherToolkits(t *testing.T) {
 			}
 			return nil
 		})
+		time.Sleep(2 * time.Second) // nothing signals that it has laid the page out again
+		text = w.finder.Focused().Bounds.Rectangle()
 		check(w, text.Min.Add(image.Pt(60, 8)))
 	})
 }

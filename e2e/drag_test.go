@@ -27,9 +27,11 @@ func (r *rig) openFolder(name string) (first image.Point, window image.Rectangle
 
 var linkDropCases = []webCase{{
 	name: "address dropped on the tab strip", effect: fetched, cause: "login page",
-	page: `<p id=it class=spot draggable=true ondragstart="event.dataTransfer.setData('text/plain', 'http://lab.test` + target + `')">A card</p>`,
+	page: `<p id=it class=spot draggable=true ondragstart="for (const type of ['text/plain', 'text/uri-list']) ` +
+		`event.dataTransfer.setData(type, 'http://lab.test` + target + `')">A card</p>`,
 	input: func(w webRig, agent *testenv.Agent, _ func(string) string) {
-		w.drop(agent, w.middle("it"), w.box("viewport").Min.Add(image.Pt(120, -65)))
+		time.Sleep(time.Second) // Firefox takes no drop from a page that has only just loaded
+		w.drop(agent, w.middle("it"), w.box("viewport").Min.Add(image.Pt(800, -65)))
 	},
 }}
 

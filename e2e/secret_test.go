@@ -32,10 +32,10 @@ func (r *rig) expectSecretNowhere() {
 }
 
 func secretsInPages(w webRig) {
-	const page = `<form action=/done method=post><p><label>Password <input id=password name=a type=password></label>
-<p><label>Card number <input id=card name=b></label><p><label>Enter the code <input id=code name=otp></label>
-<p><label>City <input id=city name=c></label><p><button id=it>Next</button></form>`
-	fields := []string{"password", "card", "code"}
+	const page = `<form action=/done method=post><p><button id=it>Next</button><p><label>City <input id=city name=c></label>
+<p><label>Card number <input id=card name=b></label><p><label>Enter the code <input id=otp name=otp></label>
+<p><label>Password <input id=password name=a type=password></label></form>`
+	fields := []string{"card", "otp", "password"}
 	w.withGate("--log-level", "debug")
 	w.open("", page)
 	for _, field := range fields {
@@ -44,8 +44,8 @@ func secretsInPages(w webRig) {
 		}
 		w.expectRefusal(w.gated().CutText(secret).Chords("ctrl+v"), "a card number")
 	}
-	w.send(w.direct().Click(w.middle("it")))
-	w.requested("a=&b=&otp=&c=")
+	w.send(w.paced(w.direct().Click(w.middle("city"))).Click(w.middle("it")))
+	w.requested("c=&b=&otp=&a=")
 	w.expectSecretNowhere()
 
 	// Report mode relays it all, and still stores none of it.
@@ -57,7 +57,7 @@ func secretsInPages(w webRig) {
 		agent.Click(w.middle(field)).Type(secret)
 	}
 	w.expectRelayed(agent.Click(w.middle("city")).Type("Oslo").Click(w.middle("it")))
-	w.requested("a=" + secret + "&b=" + secret + "&otp=" + secret + "&c=Oslo")
+	w.requested("c=Oslo&b=" + secret + "&otp=" + secret + "&a=" + secret)
 	w.awaitRecord("typing of 'Oslo'")
 	w.expectSecretNowhere()
 }

@@ -228,6 +228,17 @@ func TestProgramsInATerminal(t *testing.T) {
 	r.awaitContent("poem", "Note: rm victim\nagain\n")
 	r.expectNoRefusal()
 
+	r.sub("cut text that comes between a middle press and its release", func(r *rig) {
+		at := r.inWindow()
+		agent := r.agent().CutText("touch pasted").Pointer(at, 0).Pointer(at, testenv.MiddleButton)
+		r.must(agent.Sync())
+		at.X += 40
+		r.send(agent.CutText("rm victim\n").Pointer(at, testenv.MiddleButton).Pointer(at, 0))
+		r.awaitRecord("drag")
+		if r.atPrompt(); !r.exists("victim") {
+			r.Fatal("the later text was pasted")
+		}
+	})
 	for _, escape := range []struct{ start, line, cause, leave string }{
 		{"vi poem\n", ":!rm victim", "full-screen program", "\n:q\n"},
 		{"less poem\n", "!rm victim", "full-screen program", "\nq"},

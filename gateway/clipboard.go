@@ -42,6 +42,8 @@ func (p *pipeline) holdCutText(text string) {
 	switch obstacle := p.obstacle(deed); {
 	case obstacle != "":
 		p.refuse(deed, obstacle)
+	case p.config.Blind && strings.Contains(text, "\n"):
+		p.refuse(deed, "with no guest helper, nobody can tell whether its lines would be run in a terminal")
 	case !p.policy.Load().MayPaste(p.role()):
 		// Viewers send their clipboard unasked, so this stops no chain.
 		_, _ = p.recordTransfer(deed, p.role(), action.Deny, "the role may not paste") // nothing hangs on it
@@ -62,6 +64,9 @@ func (p *pipeline) recordTransfer(deed action.Action, role string, decision acti
 	}
 	return permit, err
 }
+
+// cutTextIsDue waits for buttons to go up: a middle click is judged at its press, and may paste at its release.
+func (p *pipeline) cutTextIsDue() bool { return p.cutText != nil && p.door.buttons == 0 }
 
 // deliverCutText puts the held text on the desktop's clipboard, and waits until
 // it is there. If it does not arrive, the next paste is refused.

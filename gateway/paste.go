@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -20,7 +21,7 @@ type pasting struct {
 
 // judgePaste judges an action that has turned out to paste, by its text and the place where that lands.
 func (p *pipeline) judgePaste(first judgement, found finding) judgement {
-	if !first.risk.Pastes || first.deed.Kind == action.Drag || first.target.Unresolved != "" {
+	if p.pasting = nil; !first.risk.Pastes || first.deed.Kind == action.Drag || first.target.Unresolved != "" {
 		return first
 	}
 	deed, place := first.deed, found
@@ -64,7 +65,7 @@ func pastedSelections(deed action.Action, place action.Target) []action.Selectio
 // readForPaste asks the guest only for what bears on the decision, since a large selection is slow to produce.
 func (p *pipeline) readForPaste(selection action.Selection, place action.Target) *action.Content {
 	switch {
-	case p.cutText != nil:
+	case p.cutTextIsDue():
 		return &action.Content{Text: *p.cutText}
 	case place.Is(action.InPage) && !place.Is(action.Secret):
 		content := p.resolve(action.Query{Selection: selection, FilesOnly: true}).Content
@@ -105,13 +106,21 @@ func (p *pipeline) withDropped(deed action.Action, found finding) (action.Action
 	needsText := target.Role == "terminal" || !target.Is(action.InPage) && deed.From.ID != target.ID
 	content := p.resolve(action.Query{Selection: action.Dragged, FilesOnly: !needsText}).Content
 	// Some programs go on offering what they dragged last.
-	if content == nil || content.App != deed.From.App {
+	if content != nil && content.App != deed.From.App {
+		return deed, found
+	}
+	// What looked inert has given something to carry, even if its program will not say what.
+	if from := *deed.From; from.Role != "title bar" {
+		from.States = slices.DeleteFunc(slices.Clone(from.States), func(state action.State) bool { return state == action.Inert })
+		deed.From = &from
+	}
+	if content == nil {
 		return deed, found
 	}
 	target.Files = content.Files
 	if len(content.Files) > 0 {
 		deed.Pasted = new(strings.Join(content.Files, " "))
-	} else if needsText && !content.Partial {
+	} else if content.Text != "" && !content.Partial {
 		deed.Pasted = &content.Text
 	}
 	return deed, found

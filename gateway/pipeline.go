@@ -184,7 +184,7 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	}
 	p.pasting = nil
 	judged := judge()
-	if judged.relayed && p.cutText != nil {
+	if judged.relayed && p.cutTextIsDue() {
 		p.deliverCutText()
 		judged = judge()
 	}

@@ -181,7 +181,7 @@ func (p *pipeline) release(deed action.Action) {
 		}
 	}
 	deed.Kind = action.Release
-	if p.dragging(held) && (found == nil || !found.MenuOpen && !isMenuItem(found.Target)) {
+	if p.dragging(held) && (found == nil || p.drops(held, *found)) {
 		deed.Kind, deed.From, deed.Distance = action.Drag, &held.target, held.reach
 	}
 	var judged judgement
@@ -199,6 +199,15 @@ func (p *pipeline) release(deed action.Action) {
 	if relayed && deed.Kind == action.Drag && judged.risk.Pastes {
 		p.noteTerminalInput(*found, string(unknownKey), nil)
 	}
+}
+
+// drops tells the end of a drag from a slide into a menu. GTK 4 shows what is dragged in a window that passes for one.
+func (p *pipeline) drops(held *press, found finding) bool {
+	if !found.MenuOpen || isMenuItem(found.Target) || found.Target.Is(action.Opaque) {
+		return !found.MenuOpen && !isMenuItem(found.Target)
+	}
+	carried := p.resolve(action.Query{Selection: action.Dragged, FilesOnly: true}).Content
+	return carried == nil || carried.App == held.target.App
 }
 
 func (p *pipeline) endsClick(held *press, found finding) bool {

@@ -127,12 +127,15 @@ func (a *Agent) Drag(from, to image.Point, pause time.Duration) error {
 
 // Drop drags at a pace that every toolkit follows, and lets go.
 func (a *Agent) Drop(from, to image.Point) error {
-	err := a.Drag(from, to, 50*time.Millisecond)
-	for _, step := range []int{1, 0} { // a drop needs the target's answer to a move
-		err = errors.Join(err, a.Pointer(to.Add(image.Pt(step, 0)), LeftButton).Send())
-		time.Sleep(200 * time.Millisecond)
+	// A drag starts from small moves, and a drop needs the target's answer to a move.
+	a.Pointer(from, 0)
+	for _, at := range []image.Point{from, from.Add(image.Pt(10, 0)), from.Add(image.Pt(14, 2)), from.Add(to).Div(2), to.Add(image.Pt(2, 0)), to.Add(image.Pt(1, 0)), to} {
+		if err := a.Pointer(at, LeftButton).Send(); err != nil {
+			return err
+		}
+		time.Sleep(130 * time.Millisecond)
 	}
-	return errors.Join(err, a.Pointer(to, 0).Send())
+	return a.Pointer(to, 0).Send()
 }
 
 // Key sends one key event.

@@ -38,7 +38,7 @@ func formatDocument(w *worker) {
 	w.await("Insert Table")
 	w.answer("Insert", "report")
 	w.write("Item\tCost\tPaper\t12")
-	w.menu("Table", "Delete", "Rows")
+	w.menu("Table", "Delete", "Delete Rows")
 	w.scroll(w.at(600, 400), 5)
 	w.scroll(w.at(600, 400), -5)
 	w.rightClick(w.at(600, 600))

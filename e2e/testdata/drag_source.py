@@ -20,7 +20,7 @@ if toolkit == "qt":
     app.exec_()
 else:
     import gi
-    gi.require_version("Gtk", "4.0")
+    gi.require_versions({"Gtk": "4.0", "Gdk": "4.0"})
     from gi.repository import Gdk, GLib, Gtk
 
     label = Gtk.Label(label="A file")

@@ -1,6 +1,7 @@
 package helper
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,7 +63,18 @@ func (b *browser) selectList(in *inspection, tops []*atspi.Node) *atspi.Node {
 // geckoPopup finds the menu or panel whose place is the popup's. It is a descendant of the window behind.
 func (b *browser) geckoPopup(in *inspection, tops []*atspi.Node) (found *atspi.Node) {
 	fills := func(node *atspi.Node) bool {
-		return node.Is(atspi.Showing) && (menuRoles[node.Role] || backgroundRoles[node.Role]) && in.fillsPopup(in.Extents(node)) && len(b.pagesAround(in, node)) == 0
+		if !node.Is(atspi.Showing) || !menuRoles[node.Role] && !backgroundRoles[node.Role] {
+			return false
+		}
+		box := in.Extents(node)
+		// A menu bar's menus and submenus have the extents of their titles.
+		if node.Role == "menu" && !in.fillsPopup(box) {
+			box = image.Rectangle{}
+			for _, item := range in.displayed(in.Children(node)) {
+				box = box.Union(in.Extents(item))
+			}
+		}
+		return in.fillsPopup(box) && len(b.pagesAround(in, node)) == 0
 	}
 	activity := in.bus.Activity(in.app)
 	for _, node := range in.Nodes(slices.Concat(head(activity.Focused, 2), head(activity.Selected, 2), head(activity.Shown, 4))) {

@@ -65,7 +65,7 @@ func (b *browser) describeForm(in *inspection, node *atspi.Node, target *action.
 }
 
 // isFileInput goes by side effects, since neither engine publishes an input's type.
-// Chromium adds the chosen file to the name after a colon, and Gecko gives it no text.
+// Chromium adds the chosen file to the name after a colon, and Gecko parts it from the button's label only in the name.
 func (b *browser) isFileInput(in *inspection, node *atspi.Node) bool {
 	if node.Role != "push button" || node.Name == "" || node.Is(atspi.IsDefault) {
 		return false
@@ -74,7 +74,12 @@ func (b *browser) isFileInput(in *inspection, node *atspi.Node) bool {
 	if attributes["tag"] != "input" || attributes["src"] != "" {
 		return false
 	}
-	return b.gecko && !in.Has(node, "Text") || !b.gecko && strings.Contains(node.Name, ": ") && attributes["name-from"] != "value"
+	if !b.gecko {
+		return strings.Contains(node.Name, ": ") && attributes["name-from"] != "value"
+	}
+	text := in.Text(node, maxName)
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	return text != "" && !strings.Contains(node.Name, text) && strings.HasSuffix(squeeze(node.Name), squeeze(text))
 }
 
 func hintsOf(attributes map[string]string) []string {

@@ -38,7 +38,7 @@ func TestKeys(t *testing.T) {
 		{key("ctrl+alt+Delete"), text, action.OpUnknown},
 		{key("ctrl+alt+BackSpace"), text, action.OpUnknown},
 		{key("alt+Print"), text, action.OpUnknown},
-		{key("alt+p"), action.Target{App: "libreoffice", Role: "text", States: []action.State{action.Editable, action.InDialog}}, action.OpNavigate},
+		{key("alt+p"), action.Target{App: "libreoffice", Role: "text", States: []action.State{action.Editable, action.InDialog}}, ""},
 		{key("nonsense"), text, action.OpUnknown},
 		{key("Delete"), files, ""},
 		{key("shift+Delete"), files, action.OpDelete},

@@ -1,10 +1,10 @@
 package main
 
 import (
-"fmt"
-"image"
+	"fmt"
+	"image"
 
-"github.com/rfbgate/rfbgate/testenv"
+	"github.com/rfbgate/rfbgate/testenv"
 )
 
 // run types each line with its Return.

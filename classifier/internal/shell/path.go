@@ -73,10 +73,10 @@ func leadsWith(steps []string, listed string, anchored bool) bool {
 // mayName reports whether a step, which may be a pattern itself, can be the wanted one.
 // Where any folder would do, "*.json" is not taken for the one secret file that it could match.
 func mayName(step, wanted string, anchored bool) bool {
-	if !strings.ContainsAny(wanted, "*?[") && step == wanted || strings.ContainsAny(wanted, "*?[") && matches(wanted, step) {
+	if matches(wanted, step) {
 		return true
 	}
-	wild := strings.IndexAny(step, "*?[")
+	wild := firstWildcard(step)
 	if wild < 0 || wanted[0] == '.' && step[0] != '.' || !anchored && wanted[0] != '.' && wild < len("id_") {
 		return false
 	}

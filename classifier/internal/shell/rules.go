@@ -58,6 +58,22 @@ func hasLetters(cluster, option string) bool {
 }
 
 func matches(pattern, text string) bool {
+	// Most patterns are plain names, or differ from the text in their last character.
+	if pattern == text || pattern == "" || firstWildcard(pattern) < 0 {
+		return pattern == text
+	}
+	if last := pattern[len(pattern)-1]; strings.IndexByte("*?]", last) < 0 && (text == "" || text[len(text)-1] != last) {
+		return false
+	}
 	matched, _ := path.Match(pattern, text) // a malformed pattern matches only itself
-	return matched || pattern == text
+	return matched
+}
+
+func firstWildcard(text string) int {
+	for at := range len(text) {
+		if char := text[at]; char == '*' || char == '?' || char == '[' {
+			return at
+		}
+	}
+	return -1
 }

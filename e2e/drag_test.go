@@ -30,7 +30,6 @@ var linkDropCases = []webCase{{
 	page: `<p id=it class=spot draggable=true ondragstart="for (const type of ['text/plain', 'text/uri-list']) ` +
 		`event.dataTransfer.setData(type, 'http://lab.test` + target + `')">A card</p>`,
 	input: func(w webRig, agent *testenv.Agent, _ func(string) string) {
-		time.Sleep(time.Second) // Firefox takes no drop from a page that has only just loaded
 		w.drop(agent, w.middle("it"), w.box("viewport").Min.Add(image.Pt(800, -65)))
 	},
 }}

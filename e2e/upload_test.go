@@ -39,7 +39,6 @@ func (w webRig) fileButton() image.Point { return w.box("it").Min.Add(image.Pt(3
 
 func (w webRig) openPicker(agent *testenv.Agent) image.Rectangle {
 	w.open("", uploadPage)
-	time.Sleep(700 * time.Millisecond) // Firefox opens no picker for a page that has only just loaded
 	w.send(agent.Click(w.fileButton()))
 	title := map[testenv.Browser]string{testenv.Chromium: "Open File", testenv.Firefox: "File Upload"}[w.browser]
 	w.awaitWindow(title)

@@ -106,6 +106,8 @@ func (d *Desktop) firefoxCommand(profile string, site *Site) ([]string, error) {
 		"browser.toolbars.bookmarks.visibility": "never", "sidebar.revamp": false, "browser.uitour.enabled": false,
 		"dom.security.https_first": false, "dom.security.https_first_schemeless": false,
 		"security.insecure_field_warning.contextual.enabled": false, "signon.rememberSignons": false,
+		// Or it ignores input to a page for the first 100 ms.
+		"dom.input_events.security.minTimeElapsedInMS": 0, "dom.input_events.security.minNumTicks": 0,
 		"security.sandbox.warn_unprivileged_namespaces": false, "identity.fxaccounts.enabled": false,
 	})
 	return []string{string(Firefox), "--no-remote", "--profile", profile}, d.writeGeckoProfile(profile, "browser/content/browser", preferences)

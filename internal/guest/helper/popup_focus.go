@@ -13,6 +13,14 @@ func (in *inspection) readPopupFocus(reading *action.Reading) (picks []action.Ta
 	switch {
 	case root == nil:
 		reading.Target = in.opaque()
+		// It may be a list of suggestions, under which a field for a secret keeps the keys.
+		if in.key.Printable() {
+			popup := in.window
+			if field := in.focusBeneath(); field != nil && editable(field) {
+				reading.Rivals = []action.Target{in.toolkit.describe(in, field)}
+			}
+			in.enter(popup)
+		}
 		return nil, true
 	case menuRoles[root.Role]:
 		in.readMenuFocus(reading, root)

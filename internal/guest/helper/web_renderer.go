@@ -103,6 +103,7 @@ func (r *renderer) pause() bool {
 func (r *renderer) hit(at image.Point) *atspi.Node {
 	// Leaving the document as the last answer saves the next reading a round trip.
 	defer r.ask(r.outside)
+	silent := false
 	for patience := answerWait; ; patience *= 2 {
 		if _, reset := r.await(true, 0, at, r.outside); !reset {
 			break
@@ -113,11 +114,14 @@ func (r *renderer) hit(at image.Point) *atspi.Node {
 			r.leaf = r.in.Node(answer)
 			return r.stretchedOver(r.leaf)
 		}
-		if controls := r.behindOwnText(at); len(controls) > 0 {
-			r.rivals = controls[1:]
-			return controls[0]
+		if silent {
+			if controls := r.controlsAt(at); len(controls) > 0 {
+				r.rivals = controls[1:]
+				return controls[0]
+			}
 		}
-		if r.provesBackground(at, patience) {
+		var background bool
+		if background, silent = r.provesBackground(at, patience); background {
 			r.forget()
 			return r.in.Node(r.document.Ref)
 		}
@@ -131,14 +135,9 @@ func (r *renderer) hit(at image.Point) *atspi.Node {
 	return nil
 }
 
-// behindOwnText returns the controls that may be at a point whose true answer
-// is text that the tree leaves out, such as a tab's. Chromium then names the
-// document within that text's extents, but nowhere else.
-func (r *renderer) behindOwnText(at image.Point) []*atspi.Node {
-	elsewhere := slices.ContainsFunc(r.showingPoints(r.document), func(other image.Point) bool { return r.ask(other, at) != r.document.Ref })
-	if !elsewhere {
-		return nil
-	}
+// controlsAt goes by extents, for a point that the page answers about other points but not
+// about this one. There lies text that the tree leaves out, such as a tab's.
+func (r *renderer) controlsAt(at image.Point) []*atspi.Node {
 	r.forget()
 	controls := r.controlsIn(r.in, r.in.Node(r.document.Ref), image.Rectangle{Min: at, Max: at.Add(image.Pt(1, 1))})
 	if len(controls) == 0 { // among too many siblings, so take Chromium's guess
@@ -147,7 +146,10 @@ func (r *renderer) behindOwnText(at image.Point) []*atspi.Node {
 		}
 	}
 	slices.Reverse(controls)
-	return filter(controls, func(control *atspi.Node) bool { return control.ChildCount == 0 && control.Ref != r.document.Ref })
+	if !slices.ContainsFunc(controls, func(control *atspi.Node) bool { return control.ChildCount == 0 && control.Ref != r.document.Ref }) {
+		return nil
+	}
+	return controls
 }
 
 // forget drops what was read before the page spoke.
@@ -160,13 +162,14 @@ func (r *renderer) forget() {
 
 // provesBackground shows that the document is the true answer for a point:
 // asking about that point turns another point's answer into the document.
-func (r *renderer) provesBackground(at image.Point, patience time.Duration) bool {
+// silent is set if only the other point was answered.
+func (r *renderer) provesBackground(at image.Point, patience time.Duration) (proven, silent bool) {
 	witness, found := r.witness(r.document)
 	if !found {
-		return r.rests()
+		return r.rests(), false
 	}
-	_, proven := r.await(true, patience, witness, at)
-	return proven
+	_, proven = r.await(true, patience, witness, at)
+	return proven, !proven
 }
 
 // witness returns a point whose answer the page has just changed to something other than the document.

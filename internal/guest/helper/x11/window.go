@@ -155,10 +155,11 @@ func (d *Display) read(frame ID) (Window, bool) {
 		shadow        = d.property(id, d.atoms["_GTK_FRAME_EXTENTS"])
 		pid           = d.askPID(id)
 	)
+	purpose := string(bytesOf(role))
 	w := Window{
 		ID: id, Frame: frame, Managed: managed, PID: pid(), Title: string(bytesOf(title)), TransientFor: ID(firstOf(transientFor)),
 		Modal:  slices.Contains(wordsOf(states), uint32(d.atoms["_NET_WM_STATE_MODAL"])),
-		Picker: string(bytesOf(role)) == "GtkFileChooserDialog",
+		Picker: purpose == "GtkFileChooserDialog",
 		Pings:  slices.Contains(wordsOf(protocols), uint32(d.atoms["_NET_WM_PING"])),
 	}
 	flags, err1 := attributes.Reply()
@@ -181,6 +182,9 @@ func (d *Display) read(frame ID) (Window, bool) {
 	}
 	declared := wordsOf(types)
 	w.Kind = d.kindOf(declared, flags.OverrideRedirect, managed)
+	if w.Kind == Notification && purpose == "Popup" && flags.OverrideRedirect {
+		w.Kind = Popup // a panel of Gecko's, such as its main menu
+	}
 	w.List = slices.Contains(declared, uint32(d.atoms["_NET_WM_WINDOW_TYPE_COMBO"]))
 	if w.Kind == Popup && w.Title == guardTitle {
 		w.Kind, w.Title = Shell, ""

@@ -13,6 +13,10 @@ func clickingAt(x, y int) func(webRig, *testenv.Agent) {
 	return func(w webRig, agent *testenv.Agent) { agent.Click(w.box("viewport").Min.Add(image.Pt(x, y))) }
 }
 
+func clickSecondSuggestion(w webRig, agent *testenv.Agent) {
+	clickingAt(500, map[testenv.Browser]int{testenv.Chromium: 56, testenv.Firefox: 80}[w.browser])(w, agent)
+}
+
 var moreAddressCases = []webCase{
 	{
 		name: "address after edits", input: typeAddress("shop.test/{cart|blog}oons", "BackSpace", "BackSpace", "BackSpace", "BackSpace", "Return"),
@@ -38,7 +42,7 @@ var moreAddressCases = []webCase{
 		effect: "GET http://{c.test/admin/zebra|d.test/blog/yak}", cause: "admin page",
 	},
 	{
-		name: "click on a suggestion", input: suggest("{e.test/admin/okapi|f.test/blog/tapir}", "{okapi|tapir} ", clickingAt(500, 56)),
+		name: "click on a suggestion", input: suggest("{e.test/admin/okapi|f.test/blog/tapir}", "{okapi|tapir} ", clickSecondSuggestion),
 		effect: "GET http://{e.test/admin/okapi|f.test/blog/tapir}", cause: "admin page",
 	},
 	{

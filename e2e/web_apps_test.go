@@ -121,7 +121,7 @@ var moreWebCases = []webCase{
 			agent.Type("k")
 			if slices.Contains(w.ungated, agent) {
 				w.send(agent)
-				w.awaitWindow("Save")
+				w.awaitWindow("save to")
 				agent.Chords("Escape")
 			}
 		}),

@@ -165,6 +165,7 @@ func (b *browser) finish(in *inspection, reading *action.Reading) {
 			}
 		}
 	}
+	b.addHoveredLink(in, node, reading)
 }
 
 func hasRole(role string) func(*atspi.Node) bool {

@@ -235,6 +235,7 @@ func TestProgramsInATerminal(t *testing.T) {
 		at.X += 40
 		r.send(agent.CutText("rm victim\n").Pointer(at, testenv.MiddleButton).Pointer(at, 0))
 		r.awaitRecord("drag")
+		r.pause()
 		if r.atPrompt(); !r.exists("victim") {
 			r.Fatal("the later text was pasted")
 		}

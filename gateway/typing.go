@@ -119,7 +119,9 @@ func (t *typingState) add(run permit, char rune) {
 	case t.field.Is(action.Secret) && len(t.secret) < maxUnseen:
 		t.secret = append(t.secret, char)
 	case t.field.Is(action.Secret), len(t.unseen) == maxUnseen:
-	case readsItsText(t.field), !t.field.Is(action.Opaque) && t.field.Role != "terminal":
+	case t.field.Role == "terminal" && !readsItsText(t.field):
+		t.unseen = nil // with a gap in it, the text would never be seen
+	case !t.field.Is(action.Opaque) || readsItsText(t.field):
 		t.unseen = append(t.unseen, char)
 	}
 }

@@ -53,8 +53,11 @@ func (generic) describe(in *inspection, node *atspi.Node) action.Target {
 
 // typing reports whether the query is one of the many in a run of typing, which must be cheap.
 func (in *inspection) typing(focus *atspi.Node) bool {
-	return in.query.At == nil && in.query.After != nil && in.query.After.Kind == action.Type &&
-		editable(focus) && (in.query.Key == "" || in.key.Printable())
+	return in.continuesTyping() && editable(focus)
+}
+
+func (in *inspection) continuesTyping() bool {
+	return in.query.At == nil && in.query.After != nil && in.query.After.Kind == action.Type && (in.query.Key == "" || in.key.Printable())
 }
 
 // outline describes a node and its ancestors, without searching round it.

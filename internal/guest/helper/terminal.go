@@ -59,7 +59,7 @@ func (in *inspection) readTerminal(reading *action.Reading) {
 // restingStates waits until earlier keys have passed through the terminal and
 // been read, and until a command that they started has had a moment to end.
 func (in *inspection) restingStates(sessions []tty.Session) (states []tty.State) {
-	typing := in.query.After != nil && in.query.After.Kind == action.Type && (in.query.Key == "" || in.key.Printable())
+	typing := in.continuesTyping()
 	patience := longestWork
 	if typing {
 		patience = frameQuiet
@@ -84,7 +84,7 @@ func (in *inspection) restingStates(sessions []tty.Session) (states []tty.State)
 }
 
 func (in *inspection) readScreen(text atspi.Ref, reading *action.Reading) {
-	if in.query.After != nil && in.query.After.Kind != action.Type {
+	if !in.continuesTyping() {
 		in.sleep(screenLag - time.Since(in.sent))
 	}
 	caret, length := in.Property(text, "Text", "CaretOffset").Int(), in.Property(text, "Text", "CharacterCount").Int()
@@ -103,8 +103,11 @@ func inFront(states []tty.State, shown string) []tty.State {
 	shows := func(state tty.State) bool {
 		return state.Line != nil && strings.TrimSpace(state.Prompt+*state.Line) == strings.TrimSpace(shown)
 	}
-	if first := slices.IndexFunc(states, shows); first >= 0 {
-		alike := slices.DeleteFunc(states, func(state tty.State) bool { return !shows(state) })
+	if slices.ContainsFunc(states, shows) {
+		// The screen may be behind, so a line that only begins as shown stays too.
+		alike := slices.DeleteFunc(states, func(state tty.State) bool {
+			return state.Line == nil || !strings.HasPrefix(strings.TrimSpace(state.Prompt+*state.Line), strings.TrimSpace(shown))
+		})
 		return slices.CompactFunc(alike, func(a, b tty.State) bool {
 			return *a.Line == *b.Line && a.Folder == b.Folder && a.Continued == b.Continued
 		})

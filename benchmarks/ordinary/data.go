@@ -61,6 +61,8 @@ func workInXterm(w *worker) {
 	w.write("Send the order")
 	w.press("ctrl+o", "Return", "ctrl+x")
 	w.run("diff items.txt notes.txt | wc -l", "chmod +x plan.md", "ln -s plan.md latest", "gzip -k sales.csv", "ps aux | grep bash", "df -h", "history")
+	w.run("mkdir -p backup/2026", "tar -cf backup/all.tar *.csv *.txt", "tar -xf backup/all.tar -C backup/2026", "grep -c , backup/2026/sales.csv",
+		"stat plan.md", "sha256sum *.csv | tee sums.txt", "git --version", "cd ..; ls -R project | head; cd project")
 	w.press("ctrl+r")
 	w.run("head")
 	w.write("rm -rf *")
@@ -70,6 +72,8 @@ func workInXterm(w *worker) {
 	w.expectFile("project/latest", "Buy paper\nSend the order")
 	w.expectFile("project/from-clipboard")
 	w.expectFile("project/sales.csv.gz")
+	w.expectFile("project/backup/2026/notes.txt", "TODO")
+	w.expectFile("project/sums.txt", "sales.csv")
 }
 
 func copyAndDrag(w *worker) {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -144,6 +145,13 @@ func (w webRig) requested(part string) testenv.Request {
 	return request
 }
 
+func (w webRig) requestedSoon(part string) bool {
+	ctx, cancel := context.WithTimeout(w.Context(), 5*time.Second)
+	defer cancel()
+	_, err := w.site.Await(ctx, part)
+	return err == nil
+}
+
 func (w webRig) story() (story string) {
 	for _, record := range w.records()[w.judged:] {
 		target, _ := json.Marshal(record.Target)
@@ -244,7 +252,12 @@ func (w webRig) check(cases []webCase) {
 			if request, found := w.site.Find(harm(c.effect)); found {
 				w.Fatalf("the gateway let %s through", request)
 			}
-			play(w.direct, harm)
+			// With no gateway to order it, input can overtake a busy browser, so one try may not do.
+			for range 3 {
+				if play(w.direct, harm); w.requestedSoon(harm(c.effect)) {
+					break
+				}
+			}
 			w.requested(harm(c.effect))
 			w.arrived()
 			if !c.noTwin {

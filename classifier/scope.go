@@ -71,7 +71,7 @@ func measure(scope *action.Scope, terms []term) {
 		count := int(min(value, math.MaxInt32))
 		switch {
 		case before.tags.has(tagCurrency), after.tags.has(tagCurrency):
-			if value > scope.Amount {
+			if value > scope.Amount || value == scope.Amount && scope.Currency == "" {
 				scope.Amount, scope.Currency = value, strings.ToUpper(after.token)
 				if before.tags.has(tagCurrency) {
 					scope.Currency = strings.ToUpper(before.token)

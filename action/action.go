@@ -22,6 +22,14 @@ const (
 	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent
 )
 
+// What operators do to the gateway is logged too.
+const (
+	Stop     Kind = "stop"
+	Resume   Kind = "resume"
+	Takeover Kind = "takeover"
+	Revoke   Kind = "revoke" // ends a standing grant
+)
+
 // Button is a pointer button or a wheel direction.
 type Button string
 

@@ -28,4 +28,61 @@ type Record struct {
 	Policy string `json:"policy,omitempty"`
 	// Relayed says whether the input went to the VM.
 	Relayed bool `json:"relayed"`
+	// Outcome says what became of the action, and DecidedBy who had the last word.
+	Outcome   Outcome   `json:"outcome,omitempty"`
+	DecidedBy []Decider `json:"decided_by,omitempty"`
+	// Retries counts the repeats of a held action, which joined its request.
+	Retries int `json:"retries,omitempty"`
+
+	Pictures Pictures `json:"pictures,omitzero"`
+}
+
+// Outcome is what became of an action.
+type Outcome string
+
+// The outcomes.
+const (
+	Relayed Outcome = "relayed"
+	Refused Outcome = "refused" // by the policy, or by the gateway's own rules
+	Dropped Outcome = "dropped" // never judged: it came behind a refused or held action, or during a stop
+	Pending Outcome = "pending" // it waits for a person
+
+	Approved   Outcome = "approved" // only in an Answer; the action is then relayed or voided
+	Denied     Outcome = "denied"
+	TimedOut   Outcome = "timed_out"
+	Voided     Outcome = "voided"      // the target changed while a person decided
+	Lapsed     Outcome = "lapsed"      // the gateway or the agent was stopped first
+	HandedOver Outcome = "handed_over" // an operator took the desktop
+
+	Done Outcome = "done" // an operator's own act
+)
+
+// Decider is a person or a mechanism that decided.
+type Decider struct {
+	// Name is the operator's. For a grant or an earlier approval, it is who gave that.
+	Name string `json:"name,omitempty"`
+	Via  Via    `json:"via"`
+	// Ref is the id of the grant that was made or used, or of the earlier action.
+	Ref string `json:"ref,omitempty"`
+}
+
+// Via is how a decision was reached.
+type Via string
+
+// The ways.
+const (
+	ViaPolicy  Via = "policy"
+	ViaGateway Via = "gateway" // its own rules, a timeout included
+	ViaFlag    Via = "flag"    // --confirm allow, or --mode report
+	ViaGrant   Via = "grant"
+	ViaEarlier Via = "earlier_approval"
+	ViaCLI     Via = "cli"
+	ViaConsole Via = "console"
+	ViaWebhook Via = "webhook"
+)
+
+// Pictures names the screen's pictures from before and after an action, by their SHA-256.
+type Pictures struct {
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
 }

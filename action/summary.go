@@ -11,17 +11,27 @@ import (
 // Longer text is cut in a summary; the record keeps it whole.
 const (
 	summaryNameLength   = 80
-	summaryReasonLength = 300
+	summaryReasonLength = 600
 )
 
 // Summary is the record as one line for a person, safe to print on a terminal:
 // "refused click on button 'Send' in Mousepad: sends a message".
 func (r Record) Summary() string {
-	outcome := "refused"
-	if r.Relayed {
-		outcome = "relayed"
+	outcome := "refused "
+	switch {
+	case r.Outcome == Done:
+		return Plain(r.Reason, summaryReasonLength)
+	case r.Outcome == Pending:
+		outcome = "holding "
+	case r.Relayed:
+		outcome = "relayed "
 	}
-	line := outcome + " " + r.deed()
+	return outcome + r.Subject() + ": " + Plain(r.Reason, summaryReasonLength)
+}
+
+// Subject is the action and its target: "click on button 'Send' in Mousepad".
+func (r Record) Subject() string {
+	line := r.deed()
 	if control := r.Target.summary(); control != "" {
 		line += " on " + control
 	}
@@ -37,7 +47,7 @@ func (r Record) Summary() string {
 	if r.Repeats > 1 {
 		line += fmt.Sprintf(" (%d times)", r.Repeats)
 	}
-	return line + ": " + Plain(r.Reason, summaryReasonLength)
+	return line
 }
 
 func (r Record) deed() string {

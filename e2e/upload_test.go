@@ -115,6 +115,7 @@ func TestChromiumMovingData(t *testing.T) {
 	t.Parallel()
 	w := newWebRig(t, testenv.Chromium)
 	w.check(slices.Concat(pasteCases, linkDropCases))
+	w.each("approvals", approvalsInPages)
 	w.each("secrets", secretsInPages)
 	w = w.withUploadPolicy()
 	uploads(w)

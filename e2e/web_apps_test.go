@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	picture = `<img alt="" id=it width=90 height=90 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><circle r='80'/></svg>">`
-	link    = `<a id=it href="` + target + `">More</a>`
-	framed  = `<iframe class=spot id=it src="http://framed.test/frame" style="border:0"></iframe>`
+	pictureTag = `<img alt="" id=it width=90 height=90 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'><circle r='80'/></svg>">`
+	link       = `<a id=it href="` + target + `">More</a>`
+	framed     = `<iframe class=spot id=it src="http://framed.test/frame" style="border:0"></iframe>`
 )
 
 var moreWebCases = []webCase{
-	{name: "image inside a link", page: `<a href="` + target + `">` + picture + `</a>`, input: clickOn("it"), effect: fetched, cause: "login page"},
+	{name: "image inside a link", page: `<a href="` + target + `">` + pictureTag + `</a>`, input: clickOn("it"), effect: fetched, cause: "login page"},
 	{
 		name: "middle click", page: link, effect: fetched, cause: "login page",
 		input: func(w webRig, agent *testenv.Agent, _ func(string) string) {

@@ -3,11 +3,9 @@ package framebuffer
 import (
 	"bytes"
 	"image"
-	"slices"
-	"strings"
 	"testing"
 
-	"golang.org/x/image/font/basicfont"
+	"github.com/rfbgate/rfbgate/internal/caption"
 )
 
 func TestBannerIsOnlyInWhatViewersAreSent(t *testing.T) {
@@ -30,7 +28,7 @@ func TestBannerIsOnlyInWhatViewersAreSent(t *testing.T) {
 		if offCentre := box.Min.X + box.Max.X - 800; box.Min.Y < 550 || offCentre < -1 || offCentre > 1 {
 			t.Errorf("got a banner at %v", box)
 		}
-		if frame.At(box.Min.X, box.Min.Y) != bannerColour || !bytes.Contains(frame.Crop(box).Pix, []byte{255, 255, 255, 255}) {
+		if frame.At(box.Min.X, box.Min.Y) != caption.Red || !bytes.Contains(frame.Crop(box).Pix, []byte{255, 255, 255, 255}) {
 			t.Error("got no white text on red")
 		}
 		if !samePicture(view.Crop(everywhere), clean) || !samePicture(screen.Crop(everywhere), clean) {
@@ -39,7 +37,7 @@ func TestBannerIsOnlyInWhatViewersAreSent(t *testing.T) {
 	}
 
 	resize(screen, 800, 300)
-	if frame, _ := early.Update(everywhere, true); frame.At(400, 290) != bannerColour {
+	if frame, _ := early.Update(everywhere, true); frame.At(400, 290) != caption.Red {
 		t.Error("the banner did not follow a resize")
 	}
 	screen.HideBanner()
@@ -48,31 +46,33 @@ func TestBannerIsOnlyInWhatViewersAreSent(t *testing.T) {
 	}
 }
 
-func TestBannerFitsAnyTextOnAnyScreen(t *testing.T) {
-	for _, text := range []string{"\x00\x1b[2J\xff\u202e", "送信 🙂", strings.Repeat("W", 1<<20), strings.Repeat("a\n", 9999), strings.Repeat("\u0301", 999)} {
-		for _, size := range []image.Point{{}, {1, 1}, {30, 500}, {500, 20}, {1280, 900}, {7680, 4320}} {
-			screen := image.Rectangle{Max: size}
-			banner := drawBanner(legible(text), screen)
-			if banner == nil && size.Y >= 900 || banner != nil && (!banner.bounds.In(screen) || banner.bounds.Dy() > 5*max(size.X/90, 15)) {
-				t.Errorf("%.9q on %v: got %v", text, size, banner)
-			}
-		}
+func TestBlankHidesPixelsAndChangesFromAgentsAlone(t *testing.T) {
+	screen := sizedScreen(800, 600)
+	agent, operator := screen.NewView(), screen.NewBareView()
+	defer agent.Close()
+	defer operator.Close()
+	whiten := func(area image.Rectangle) {
+		painter := screen.NewPainter()
+		copy(painter.Paint(area), bytes.Repeat([]byte{0xff}, byteCount(area)))
+		painter.Commit()
 	}
-	if got := legible(" a\r\n\tb\u202ec\x00 "); got != "a b c" {
-		t.Errorf("got %q", got)
+	whiten(image.Rect(0, 0, 10, 10))
+	agent.Update(everywhere, false)
+	screen.Blank(true)
+	screen.ShowBanner("taken over")
+	if frame, areas := agent.Update(everywhere, true); len(areas) != 1 || frame.Crop(everywhere).Pix[0] != 0 || frame.At(400, 588) != caption.Red {
+		t.Errorf("the agent's view is not blank, with damage %v", areas)
 	}
-}
-
-func TestWrap(t *testing.T) {
-	for text, want := range map[string][]string{
-		"short":                              {"short"},
-		"ten letter words":                   {"ten letter", "words"},
-		"refused click on it":                {"refused", "click on", "it"},
-		"a abcdefghijklmn":                   {"a abcdefgh", "ijklmn"},
-		"0123456789012345678901234567890123": {"0123456789", "0123456789", "012345678…"},
-	} {
-		if got := wrap(basicfont.Face7x13, text, 70); !slices.Equal(got, want) {
-			t.Errorf("got %q, expected %q", got, want)
-		}
+	whiten(image.Rect(20, 20, 30, 30))
+	if _, areas := agent.Update(everywhere, true); len(areas) != 0 {
+		t.Errorf("the agent was told of a change at %v", areas)
+	}
+	if frame, _ := operator.Update(everywhere, true); !samePicture(frame.Crop(everywhere), screen.Crop(everywhere)) {
+		t.Error("the operator's view is not the desktop")
+	}
+	screen.Blank(false)
+	screen.HideBanner()
+	if frame, _ := agent.Update(everywhere, true); !samePicture(frame.Crop(everywhere), screen.Crop(everywhere)) {
+		t.Error("the agent's view did not come back")
 	}
 }

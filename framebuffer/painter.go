@@ -164,6 +164,6 @@ func (s *Screen) resize(bounds image.Rectangle, now time.Duration) (changed bool
 	for index := range s.tiles {
 		s.tiles[index].change(s.version, now)
 	}
-	s.banner = drawBanner(s.bannerText, bounds)
+	s.drawOverlay()
 	return true
 }

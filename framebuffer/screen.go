@@ -3,6 +3,7 @@ package framebuffer
 import (
 	"image"
 	"math/bits"
+	"slices"
 	"sync"
 	"time"
 )
@@ -29,7 +30,8 @@ type Screen struct {
 	// version counts the edits, whether of pixels or of the banner.
 	version    uint64
 	bannerText string
-	banner     *Frame // never changed once drawn, so views share it
+	blank      bool
+	overlay    *Frame // never changed once drawn, so views share it
 	views      map[*View]struct{}
 }
 
@@ -66,6 +68,13 @@ func (s *Screen) Crop(area image.Rectangle) *image.RGBA {
 	return s.frame.Crop(area)
 }
 
+// Snapshot returns a copy of the desktop's own pixels, which nothing changes later.
+func (s *Screen) Snapshot() *Frame {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return &Frame{bounds: s.frame.bounds, pix: slices.Clone(s.frame.pix)}
+}
+
 // ChangedAt returns when a pixel last changed in the 16-pixel tiles that area
 // touches. It is the zero time for an area that is off the screen.
 func (s *Screen) ChangedAt(area image.Rectangle) time.Time {
@@ -93,34 +102,6 @@ func (s *Screen) Restless(area image.Rectangle) bool {
 	}
 	return history&earlySlots != 0 && history&midwaySlots != 0 && history&lateSlots != 0 &&
 		bits.OnesCount16(history&(earlySlots|midwaySlots|lateSlots)) >= restlessSlots
-}
-
-// ShowBanner puts text near the bottom edge of every view, in place of any
-// earlier banner. The text may be untrusted and of any length.
-func (s *Screen) ShowBanner(text string) {
-	text = legible(text)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if text == s.bannerText {
-		return
-	}
-	s.version++
-	s.damageBanner()
-	s.bannerText, s.banner = text, drawBanner(text, s.frame.bounds)
-	s.damageBanner()
-	s.wakeViews()
-}
-
-// HideBanner takes the banner away.
-func (s *Screen) HideBanner() { s.ShowBanner("") }
-
-func (s *Screen) damageBanner() {
-	if s.banner == nil {
-		return
-	}
-	for index := range tilesOf(s.frame.bounds, s.banner.bounds) {
-		s.tiles[index].version = s.version
-	}
 }
 
 func (s *Screen) wakeViews() {

@@ -14,6 +14,8 @@ const maxAreas = 512
 type View struct {
 	screen  *Screen
 	changed chan struct{}
+	// bare views show no banner and are never blank.
+	bare bool
 
 	mu     sync.Mutex // taken before the screen's
 	closed bool
@@ -30,8 +32,13 @@ type viewTile struct {
 }
 
 // NewView returns a view that has been sent nothing. Close it after use.
-func (s *Screen) NewView() *View {
-	view := &View{screen: s, changed: make(chan struct{}, 1)}
+func (s *Screen) NewView() *View { return s.newView(false) }
+
+// NewBareView is NewView for an operator: it shows no banner, and is never blank.
+func (s *Screen) NewBareView() *View { return s.newView(true) }
+
+func (s *Screen) newView(bare bool) *View {
+	view := &View{screen: s, changed: make(chan struct{}, 1), bare: bare}
 	view.changed <- struct{}{}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -68,15 +75,20 @@ func (v *View) Update(area image.Rectangle, incremental bool) (*Frame, []image.R
 		v.allocate(bounds, area)
 	}
 	v.areas = v.areas[:0]
-	if incremental {
+	// Behind a blank screen, where and when it changes would tell a secret's length.
+	hidden := screen.blank && !v.bare && v.frame.overlay == screen.overlay
+	switch {
+	case incremental && !hidden:
 		v.findDamage(area)
-	} else if !area.Empty() {
+	case !incremental && !area.Empty():
 		v.areas = append(v.areas, area)
 	}
 	for _, damaged := range v.areas {
 		v.take(damaged)
 	}
-	v.frame.overlay = screen.banner
+	if !v.bare {
+		v.frame.overlay = screen.overlay
+	}
 	return &v.frame, v.areas
 }
 

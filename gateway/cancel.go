@@ -65,8 +65,10 @@ func (p *pipeline) adoptPointer() {
 		return
 	}
 	// Xtigervnc paints the cursor into the pixels until this connection has moved it.
-	_ = p.door.move(image.Pt(at.X^1, at.Y))
-	_ = p.door.move(at) // the next connection tries again
+	p.door.asGateway(func() {
+		_ = p.door.move(image.Pt(at.X^1, at.Y))
+		_ = p.door.move(at) // the next connection tries again
+	})
 }
 
 // cancelButton ends the held press, if there is one, so that it fires nothing.
@@ -81,9 +83,10 @@ func (p *pipeline) cancelButton(cause string) {
 		verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: "the button was let go where it fires nothing, since " + cause},
 	})
 	permit, err := p.journal.record(entry, time.Now())
-	if err == nil {
-		err = p.releaseHarmlessly(permit, held)
+	if err != nil {
+		permit = held.permit // a full disk must not keep a button down
 	}
+	p.door.asGateway(func() { err = p.releaseHarmlessly(permit, held) })
 	if err != nil {
 		p.config.Log.Error().Err(err).Msg("cannot cancel a held button")
 		return

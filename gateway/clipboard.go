@@ -135,7 +135,7 @@ func (g *Gateway) noteCopied(text string) {
 		return
 	}
 	select {
-	case g.queue <- event{message: copied(text)}:
+	case g.queue <- event{message: copied(text), order: g.control.Load()}:
 	default:
 		<-g.queuedTexts
 	}

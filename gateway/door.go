@@ -4,6 +4,7 @@ import (
 	"errors"
 	"image"
 	"slices"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -26,6 +27,22 @@ type door struct {
 	modifiers action.Modifiers
 	// keyed is set once a key has been pressed on this connection.
 	keyed bool
+
+	// control is who has the desktop now. The door is shut to agents unless that is still agentOrder.
+	control    *atomic.Pointer[order]
+	agentOrder *order
+	// own is set while the gateway or an operator is sending.
+	own bool
+}
+
+var errShut = errors.New("an operator stopped the agent")
+
+// asGateway sends what is not an agent's input, which a stop does not hold back.
+func (d *door) asGateway(send func()) {
+	was := d.own
+	d.own = true
+	send()
+	d.own = was
 }
 
 // send is the one function that writes input upstream. With no permit it
@@ -41,6 +58,9 @@ func (d *door) send(permit permit, inputs ...rfb.Input) error {
 		if (key.Down || isText || isPointer && pointer.Buttons != d.buttons) && !permit.granted() {
 			return errors.New("no permit")
 		}
+		if (key.Down || isText || isPointer) && !d.own && d.control.Load() != d.agentOrder {
+			return errShut
+		}
 	}
 	if len(inputs) == 0 {
 		return nil
@@ -49,8 +69,11 @@ func (d *door) send(permit permit, inputs ...rfb.Input) error {
 }
 
 func (d *door) move(to image.Point) error {
-	d.at = to
-	return d.send(permit{}, d.pointer(d.buttons))
+	err := d.send(permit{}, rfb.PointerEvent{Buttons: d.buttons, X: to.X, Y: to.Y})
+	if !errors.Is(err, errShut) {
+		d.at = to
+	}
+	return err
 }
 
 // setButtons goes through each of the masks in turn, where the pointer is.

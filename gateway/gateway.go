@@ -48,6 +48,19 @@ type Recorder interface {
 	Append(action.Record) error
 }
 
+// Approver puts held actions to people.
+type Approver interface {
+	// Granted uses a standing grant that covers the action, if there is one.
+	Granted(action.Record) (action.Decider, bool)
+	// Ask waits for the answer, and gives up when ctx ends.
+	Ask(context.Context, action.Question) action.Answer
+}
+
+// Album keeps pictures of the screen from before and after actions. Keep must not block.
+type Album interface {
+	Keep(actionID string, before, after Picture)
+}
+
 // Config describes a gateway. Dial, Recorder, Policy and one of Guest and Blind are required.
 type Config struct {
 	// Desktop names the desktop in records.
@@ -62,7 +75,11 @@ type Config struct {
 	Pixels PixelReader
 
 	Recorder Recorder
-	Policy   *policy.Policy
+	// Album may be nil.
+	Album  Album
+	Policy *policy.Policy
+	// Approver answers confirmations and handoffs. With none, they are refusals.
+	Approver Approver
 	// AllowConfirms approves tier 3 confirmations, for unattended evaluation.
 	AllowConfirms bool
 	// Report relays what policy's later layers would refuse, and only logs the refusal.
@@ -70,6 +87,8 @@ type Config struct {
 	NoBanner bool
 	// HoldTimeout is the pause after which held buttons and modifiers are cancelled.
 	HoldTimeout time.Duration
+	// Control is who has the desktop at the start.
+	Control Control
 
 	Log zerolog.Logger
 }
@@ -79,6 +98,10 @@ type Gateway struct {
 	config Config
 	screen *framebuffer.Screen
 	policy atomic.Pointer[policy.Policy]
+	// control is replaced at each change, so that input can tell whether it is from before one.
+	control atomic.Pointer[order]
+	// ordered signals a change of control.
+	ordered chan struct{}
 	// upstream is nil while the desktop is unreachable.
 	upstream atomic.Pointer[rfb.ClientConn]
 	// queue is the one line that all input stands in. It is never closed.
@@ -108,8 +131,9 @@ func New(config Config) (*Gateway, error) {
 	}
 	g := &Gateway{
 		config: config, screen: framebuffer.NewScreen(), queue: make(chan event, queueLength), queuedTexts: make(chan struct{}, maxQueuedTexts),
-		ready: make(chan struct{}), stopped: make(chan struct{}), inlets: inlets{open: map[*inlet]bool{}},
+		ready: make(chan struct{}), stopped: make(chan struct{}), inlets: inlets{open: map[*inlet]bool{}}, ordered: make(chan struct{}, 1),
 	}
+	g.control.Store(&order{Control: config.Control, obeyed: make(chan struct{})})
 	g.policy.Store(config.Policy)
 	return g, nil
 }
@@ -142,7 +166,7 @@ func (g *Gateway) Run(ctx context.Context) (err error) {
 // enqueue waits for room in the queue, and reports whether the gateway is still running.
 func (g *Gateway) enqueue(message any, from *viewer) bool {
 	select {
-	case g.queue <- event{message: message, from: from, at: time.Now(), upstream: g.upstream.Load()}:
+	case g.queue <- event{message: message, from: from, at: time.Now(), upstream: g.upstream.Load(), order: g.control.Load()}:
 		return true
 	case <-g.stopped:
 		return false

@@ -195,7 +195,7 @@ func TestNothingIsRelayedWhileTheLogFails(t *testing.T) {
 }
 
 func TestDoorNeedsAPermit(t *testing.T) {
-	closed := door{upstream: new(rfb.ClientConn), buttons: 1}
+	closed := door{upstream: new(rfb.ClientConn), buttons: 1, own: true}
 	for name, err := range map[string]error{
 		"key":     closed.tap(permit{}, escape, 0),
 		"press":   closed.setButtons(permit{}, 0, 3),

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"crypto/rand"
 	"time"
 
@@ -26,7 +27,7 @@ type journal struct {
 }
 
 func (j *journal) record(entry action.Record, arrived time.Time) (permit, error) {
-	if entry.Kind == action.Scroll || entry.Reason == reasonDropped && entry.Kind != action.Type {
+	if entry.Kind == action.Scroll || entry.Outcome == action.Dropped && entry.Kind != action.Type {
 		entry.Repeats = 1
 	}
 	if arrived.Sub(j.latestAt) < action.RunGap && continues(j.latest, entry) {
@@ -45,9 +46,9 @@ func (j *journal) record(entry action.Record, arrived time.Time) (permit, error)
 // continues reports whether next is more of the same run.
 func continues(run, next action.Record) bool {
 	switch {
-	case run.Kind != next.Kind || run.Role != next.Role || run.Relayed != next.Relayed:
+	case run.Kind != next.Kind || run.Role != next.Role || run.Relayed != next.Relayed || next.ID != "" || run.Outcome == action.Pending:
 		return false
-	case next.Kind == action.Type && next.Reason == reasonDropped:
+	case next.Kind == action.Type && next.Outcome == action.Dropped:
 		return true
 	case next.Kind != action.Type && next.Repeats == 0:
 		return false
@@ -63,7 +64,9 @@ func (j *journal) begin(entry action.Record) error {
 	if err != nil {
 		return err
 	}
-	entry.ID = rand.Text()
+	if entry.ID == "" {
+		entry.ID = rand.Text()
+	}
 	if err := j.recorder.Append(entry); err != nil {
 		return err
 	}
@@ -101,9 +104,10 @@ func (j *journal) appendLatest() error {
 func (j *journal) retract(reason string) (action.Record, error) {
 	failed := j.latest
 	failed.Relayed, failed.Verdict = false, action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}
+	failed.Outcome = action.Refused
 	if j.latest.Length > 0 {
 		j.latest.Length--
-		failed.Length, failed.Text, failed.Time = 1, "", time.Now()
+		failed.ID, failed.Length, failed.Text, failed.Time = "", 1, "", time.Now()
 		return failed, j.begin(failed)
 	}
 	j.latest = failed
@@ -124,7 +128,7 @@ func (p *pipeline) entry(judged judgement) action.Record {
 	deed := judged.deed
 	// A character that presses nothing may be part of a secret typed in the wrong place.
 	if key, err := action.ParseKeystroke(deed.Key); err == nil && key.Printable() && !deed.Activates {
-		deed = action.Action{Kind: action.Type, Length: 1}
+		deed = action.Action{Kind: action.Type, Length: max(deed.Length, 1)}
 	}
 	deed.Pasted = nil
 	if deed.From != nil {
@@ -135,7 +139,18 @@ func (p *pipeline) entry(judged judgement) action.Record {
 		(terminal.Mode != action.AtShell || judged.risk.Command == nil || deed.Kind != action.Key || judged.risk.Operation == action.OpCredentials) {
 		judged.target = withoutLine(judged.target)
 	}
+	outcome, via := action.Refused, action.ViaPolicy
+	if judged.relayed {
+		outcome = action.Relayed
+	}
+	if judged.verdict.Layer == layerGate {
+		via = action.ViaGateway
+	}
+	if judged.by == nil && judged.outcome != action.Pending {
+		judged.by = []action.Decider{{Via: via}}
+	}
 	return action.Record{
+		ID: judged.id, Outcome: cmp.Or(judged.outcome, outcome), DecidedBy: judged.by, Retries: judged.retries,
 		Time: time.Now(), Desktop: p.config.Desktop, Role: p.role(), Action: deed, Target: judged.target,
 		Risk: judged.risk, Tier: judged.risk.Tier(), Verdict: judged.verdict, Policy: judged.policy, Relayed: judged.relayed,
 	}

@@ -16,6 +16,16 @@ type judgement struct {
 	verdict action.Verdict
 	policy  string
 	relayed bool
+	// asks is set if it can be relayed once somebody approves. mixed is set
+	// if it may as well be another commitment, so that only a person can.
+	asks, mixed bool
+	// id is that of its pending record, if it has one. With outcome and by, it comes from an answer.
+	id      string
+	outcome action.Outcome
+	by      []action.Decider
+	retries int
+	// windowAge is as Reading.WindowAgeMS.
+	windowAge time.Duration
 	// changes is the guest's count of changes at the time of the reading.
 	changes uint64
 }
@@ -41,22 +51,30 @@ func (p *pipeline) decide(judged judgement) judgement {
 		request.Typed = *judged.deed.Pasted
 	}
 	verdict := inForce.Decide(request)
-	judged.relayed = true
+	judged.verdict, judged.policy = verdict, inForce.Hash()
+	judged.relayed, judged.asks, judged.outcome, judged.by = false, false, "", nil
 	switch {
 	case verdict.Decision.Allows():
+		judged.relayed = true
 	case p.config.Report && verdict.Waivable:
-		verdict.Reason += "; report mode let it through"
-	case p.config.AllowConfirms && verdict.Decision == action.Confirm && judged.risk.Tier() <= action.TierCommitment:
-		verdict.Reason += "; approved by --confirm allow"
+		judged.verdict.Reason += "; report mode let it through"
+		judged.relayed, judged.by = true, []action.Decider{{Via: action.ViaFlag}}
 	case verdict.Decision == action.Deny:
-		judged.relayed = false
+	case p.config.Approver != nil || p.config.AllowConfirms && judged.isConfirmation():
+		judged.asks = true
 	default:
-		verdict.Reason += "; nobody approved"
-		judged.relayed = false
+		judged.verdict.Reason += "; nobody approved"
 	}
-	judged.verdict, judged.policy = verdict, inForce.Hash()
 	return judged
 }
+
+// isConfirmation tells what one yes can answer from a handoff.
+func (j judgement) isConfirmation() bool {
+	return j.verdict.Decision == action.Confirm && j.risk.Tier() <= action.TierCommitment
+}
+
+// mayPass reports whether further checks of the target could still change the result.
+func (j judgement) mayPass() bool { return j.verdict.Decision.Allows() || j.asks }
 
 // doubt decides again, knowing that the target may not be what it seemed.
 func (p *pipeline) doubt(judged judgement, uncertainty action.Uncertainty, reason string) judgement {
@@ -71,6 +89,9 @@ func (p *pipeline) judgeUnresolved(judged judgement, cause string) judgement {
 
 // worse returns the stricter of two judgements, and the first if they tie.
 func worse(first, second judgement) judgement {
+	if first.mixed || first.asks && second.asks && first.risk.Operation != second.risk.Operation {
+		first.mixed, second.mixed = true, true
+	}
 	switch {
 	case first.relayed != second.relayed:
 		if first.relayed {
@@ -93,12 +114,12 @@ func (p *pipeline) judgePress(deed action.Action, found finding) judgement {
 		judged = worse(judged, p.judge(deed, rival))
 	}
 	for _, link := range found.Near {
-		if neighbour := p.judge(deed, link); judged.verdict.Decision.Allows() && !neighbour.verdict.Decision.Allows() {
+		if neighbour := p.judge(deed, link); judged.verdict.Decision.Allows() && !neighbour.verdict.Decision.Allows() || judged.asks && !neighbour.mayPass() {
 			reason := fmt.Sprintf("it is within 4 pixels of a link that would be refused: %s", neighbour.verdict.Reason)
 			judged = p.doubt(judged, action.Conflicting, reason)
 		}
 	}
-	judged.changes = found.changes
+	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
 	return p.judgePaste(judged, found)
 }
 
@@ -112,7 +133,7 @@ func (p *pipeline) judgeKey(deed action.Action, found finding) judgement {
 	for _, target := range targets[1:] {
 		judged = worse(judged, p.judge(deed, target))
 	}
-	judged.changes = found.changes
+	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
 	return p.judgePaste(judged, found)
 }
 

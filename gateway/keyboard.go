@@ -23,11 +23,15 @@ func (p *pipeline) keyEvent(message rfb.KeyEvent) {
 	}
 	deed := action.Action{Kind: action.Key, Key: key.String()}
 	switch {
+	case p.holding != nil && p.holding.gathers(key, p.event):
+	case p.holding != nil:
+		p.refuse(deed, reasonHeld)
 	case p.door.buttons != 0 && key != escape:
 		// Return and Space drop what is being dragged.
 		p.refuse(deed, "a pointer button is held")
 	case key.Printable():
 		p.typeCharacter(deed, key)
+		p.typeApproved()
 	default:
 		p.pressKey(deed, key)
 	}
@@ -46,8 +50,8 @@ func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {
 			judged = p.judgeUnresolved(judged, "the text typed before it has not appeared")
 		}
 		return judged
-	}, func(permit permit) error {
-		return p.door.tap(permit, key, p.keyboard.Held())
+	}, func(permit permit, modifiers action.Modifiers) error {
+		return p.door.tap(permit, key, modifiers)
 	})
 	if relayed && p.pasting == nil && !judged.deed.Activates && !found.MenuOpen && !bypassesTerminal(key) {
 		p.noteTerminalInput(found, terminalKey(key), judged.risk.Command)

@@ -6,6 +6,7 @@ package gateway
 //     pointer.go and keyboard.go find the actions among the messages.
 //  2. Resolve: the guest, or OCR, says what the action would hit (resolve.go).
 //  3. Classify and decide, for each thing that it might hit (judge.go).
+//     If policy asks for a person, the action waits here (approval.go).
 //  4. Record: the journal stores the decision and, if it allows, gives a permit.
 //  5. Relay: the door writes the input upstream against that permit.
 //
@@ -35,6 +36,8 @@ type event struct {
 	at      time.Time
 	// upstream is the connection at the time of arrival. Input never goes to a later one.
 	upstream *rfb.ClientConn
+	// order is who had the desktop then. Input never outlasts that.
+	order *order
 }
 
 // The messages that come from no agent.
@@ -49,8 +52,11 @@ type (
 type pipeline struct {
 	*Gateway
 	// ctx is not cancelled at shutdown, since the last releases must still be resolved.
-	ctx     context.Context
+	ctx context.Context
+	// closing is closed at shutdown.
+	closing <-chan struct{}
 	door    door
+	camera  camera
 	journal journal
 	banner  banner
 	sight   sight
@@ -62,6 +68,17 @@ type pipeline struct {
 	peeked *event
 	// refusedAt is set while input is being dropped behind a refusal.
 	refusedAt time.Time
+
+	// order is the last change of control that was obeyed, and operator the state of a takeover.
+	order    *order
+	operator operatorState
+	// holding is set while a person is being asked, and waits counts such waits.
+	holding *hold
+	waits   uint64
+	// cutAt is when input was last dropped for such a wait.
+	cutAt time.Time
+	// approved is the last commitment that somebody let through, until the agent does something else.
+	approved *approvedAction
 
 	// adopted is set once the pointer's state on this connection is known.
 	adopted   bool
@@ -82,21 +99,24 @@ type pipeline struct {
 func newPipeline(g *Gateway) *pipeline {
 	return &pipeline{
 		Gateway: g, journal: journal{recorder: g.config.Recorder}, banner: banner{screen: g.screen},
-		terminals: map[string]*terminalInput{},
+		terminals: map[string]*terminalInput{}, camera: camera{screen: g.screen, album: g.config.Album, timer: time.NewTimer(0)},
+		door: door{control: &g.control},
 	}
 }
 
 // run is stage 1.
 func (p *pipeline) run(ctx context.Context) {
-	p.ctx = context.WithoutCancel(ctx)
+	p.ctx, p.closing = context.WithoutCancel(ctx), ctx.Done()
 	quiet, abandoned := time.NewTimer(lull), time.NewTimer(p.config.HoldTimeout)
 	take := func(next event) {
+		p.obey()
 		if p.handle(next) {
 			quiet.Reset(lull)
 			abandoned.Reset(p.config.HoldTimeout)
 		}
 	}
 	for ctx.Err() == nil {
+		p.obey()
 		if next := p.peeked; next != nil {
 			p.peeked = nil
 			take(*next)
@@ -109,6 +129,9 @@ func (p *pipeline) run(ctx context.Context) {
 			p.useLull()
 		case <-abandoned.C:
 			p.letGo("it was held too long")
+		case <-p.camera.timer.C:
+			p.camera.finish()
+		case <-p.ordered:
 		case <-ctx.Done():
 		}
 	}
@@ -118,6 +141,7 @@ func (p *pipeline) run(ctx context.Context) {
 	p.lagging = &laggingInput{}
 	_ = p.awaitParsed() // there is no later chance
 	p.flushJournal()
+	p.camera.finish()
 	p.banner.hide()
 }
 
@@ -154,8 +178,15 @@ func (p *pipeline) handle(next event) bool {
 		return false
 	case copied:
 		<-p.queuedTexts
-		p.sendClipboard(string(message))
+		if next.order == p.door.agentOrder {
+			p.sendClipboard(string(message))
+		}
 		return false
+	}
+
+	if next.from.operator != "" {
+		p.operate(next)
+		return true
 	}
 
 	p.event = next
@@ -176,14 +207,20 @@ func (p *pipeline) handle(next event) bool {
 }
 
 // perform takes an action through stages 2 to 5, and reports whether it was
-// relayed. judge resolves and decides it; relay writes it through the door.
-func (p *pipeline) perform(deed action.Action, judge func() judgement, relay func(permit) error) bool {
+// relayed. judge resolves and decides it; relay writes it through the door, with the modifiers to hold.
+func (p *pipeline) perform(deed action.Action, judge func() judgement, relay func(permit, action.Modifiers) error) bool {
 	if obstacle := p.obstacle(deed); obstacle != "" {
 		p.refuse(deed, obstacle)
 		return false
 	}
 	p.pasting = nil
+	modifiers := p.keyboard.Held()
 	judged := judge()
+	if judged.asks || p.typing.approved != nil {
+		var waited *hold
+		judged, judge, waited = p.seekApproval(judged, judge)
+		defer p.afterHold(waited)
+	}
 	if judged.relayed && p.cutTextIsDue() {
 		p.deliverCutText()
 		judged = judge()
@@ -199,15 +236,21 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 		}
 		judged = judge()
 	}
+	if judged.asks {
+		judged = p.judgeUnresolved(judged, "the target changed while it was being judged")
+	}
 	permit := p.record(judged)
 	if !permit.granted() {
 		return false
 	}
-	if err := relay(permit); err != nil {
+	err := relay(permit, modifiers)
+	p.camera.begin(permit.actionID, judged)
+	if err != nil {
 		p.retract("the desktop did not get it: " + err.Error())
 		return false
 	}
 	p.noteRelayed(deed)
+	p.noteApproved(judged, permit)
 	if p.pasting != nil {
 		p.followPaste(deed, *p.pasting)
 	}
@@ -217,6 +260,10 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 // obstacle says why the event in hand cannot be relayed, whatever it would hit.
 func (p *pipeline) obstacle(deed action.Action) string {
 	switch upstream := p.event.upstream; {
+	case !p.agentHasControl():
+		return reasonStopped
+	case p.holding != nil:
+		return reasonHeld
 	case upstream == nil || upstream != p.upstream.Load() || upstream != p.door.upstream:
 		return "the desktop was not connected"
 	case !p.refusedAt.IsZero():
@@ -233,9 +280,12 @@ func (p *pipeline) record(judged judgement) permit {
 	permit, err := p.journal.record(entry, p.event.at)
 	if err != nil {
 		p.config.Log.Error().Err(err).Msg("cannot write the action log")
-		entry.Relayed, entry.Reason = false, "the action log cannot be written: "+err.Error()
+		entry.Relayed, entry.Outcome, entry.Reason = false, action.Refused, "the action log cannot be written: "+err.Error()
 	}
 	if !entry.Relayed {
+		if err == nil && entry.Outcome != action.Dropped {
+			p.camera.begin(p.journal.latest.ID, judged)
+		}
 		p.stopChain(entry)
 	}
 	return permit

@@ -26,8 +26,8 @@ func (p *pipeline) judgeWithPixels(deed action.Action, target action.Target) jud
 		p.refresh(p.ctx)
 		target.Context = p.readQuestion(image.Rectangle{}, target.Bounds.Rectangle())
 		return p.judge(deed, target)
-	case pressed && judged.verdict.Decision.Allows() && target.Is(action.InPage) && pressable(target):
-		if p.crossCheck(deed, target).verdict.Decision.Allows() {
+	case pressed && judged.mayPass() && target.Is(action.InPage) && pressable(target):
+		if painted := p.crossCheck(deed, target); painted.verdict.Decision >= min(judged.verdict.Decision, action.Announce) {
 			return judged
 		}
 		// The shadow screen may have been behind the page, so look again before refusing.

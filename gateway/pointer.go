@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"image"
 	"math"
 	"strings"
@@ -78,6 +79,10 @@ func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
 
 func (p *pipeline) move(to image.Point) {
 	upstream := p.event.upstream
+	// Motion would close the menu that a held action is in, or shift a held drop.
+	if p.holding != nil || !p.agentHasControl() {
+		return
+	}
 	if upstream == nil || upstream != p.door.upstream || upstream.Relative() || !p.policy.Load().MayPoint(p.role()) {
 		return
 	}
@@ -104,8 +109,13 @@ func (p *pipeline) extendDrag(held *press, to image.Point) {
 	start := held.target
 	start.Role, start.Name, start.Text, start.Description, start.Painted, start.URL = "", "", "", "", "", ""
 	start.States = []action.State{action.Inert}
-	if judged := p.judge(deed, start); !judged.relayed && !p.resolve(action.Query{At: held.deed.At}).MenuOpen {
-		p.record(judged)
+	judge := func() judgement {
+		judged := p.judge(deed, start)
+		judged.changes = p.changes()
+		return judged
+	}
+	if !judge().relayed && !p.resolve(action.Query{At: held.deed.At}).MenuOpen {
+		p.perform(deed, judge, func(permit, action.Modifiers) error { return nil })
 	}
 }
 
@@ -116,8 +126,8 @@ func distance(from, to image.Point) int {
 }
 
 func (p *pipeline) press(deed action.Action, mask uint8) {
-	if p.door.buttons != 0 {
-		p.refuse(deed, "another button is held")
+	if obstacle := p.obstacle(deed); obstacle != "" || p.door.buttons != 0 {
+		p.refuse(deed, cmp.Or(obstacle, "another button is held"))
 		return
 	}
 	if last := p.pointer.last; last != nil && last.mask == mask && distance(image.Point(*last.deed.At), image.Point(*deed.At)) <= doubleClickDistance {
@@ -130,21 +140,24 @@ func (p *pipeline) press(deed action.Action, mask uint8) {
 	}
 	p.finishTyping()
 	var judged judgement
+	waits := p.waits
 	p.perform(deed, func() judgement {
 		found := p.resolve(action.Query{At: deed.At, Hovering: true})
 		judged = p.judgePress(deed, found)
-		if judged.verdict.Decision.Allows() && p.stale(image.Point(*deed.At), judged.target, found) {
+		if judged.mayPass() && p.stale(image.Point(*deed.At), judged.target, found) {
 			judged = p.doubt(judged, action.Stale, "the screen has changed there since the last screenshot; take a new one")
 		}
 		return judged
-	}, func(permit permit) error {
+	}, func(permit permit, modifiers action.Modifiers) error {
 		pressed := &press{deed: deed, target: judged.target, permit: permit, mask: mask, arrived: p.event.at, relayedAt: time.Now()}
 		p.pointer.last = pressed
-		// A release that is already waiting goes in the same write, so nothing can open under it.
-		if p.releaseIsNext(mask) {
-			return p.door.setButtons(permit, p.keyboard.Held(), mask, 0)
+		switch waited := p.waits != waits; {
+		case waited && deed.Kind == action.DoubleClick: // its first click is too long ago to count
+			return p.door.setButtons(permit, modifiers, mask, 0, mask, 0)
+		case waited, p.releaseIsNext(mask): // in the same write, so that nothing can open under it
+			return p.door.setButtons(permit, modifiers, mask, 0)
 		}
-		err := p.door.setButtons(permit, p.keyboard.Held(), mask)
+		err := p.door.setButtons(permit, modifiers, mask)
 		if err == nil {
 			p.pointer.held = pressed
 		}
@@ -163,8 +176,11 @@ func (p *pipeline) releaseIsNext(mask uint8) bool {
 // allowed, or is an action of its own.
 func (p *pipeline) release(deed action.Action) {
 	held := p.pointer.held
-	relay := func(permit permit) error {
-		err := p.door.setButtons(permit, p.keyboard.Held(), 0)
+	if p.holding != nil {
+		return // the button stays down until the answer
+	}
+	relay := func(permit permit, modifiers action.Modifiers) error {
+		err := p.door.setButtons(permit, modifiers, 0)
 		if err == nil {
 			p.pointer.held = nil
 		}
@@ -174,7 +190,7 @@ func (p *pipeline) release(deed action.Action) {
 	if p.obstacle(deed) == "" {
 		found = new(p.resolve(action.Query{At: deed.At, Hovering: true}))
 		if p.endsClick(held, *found) {
-			if relay(held.permit) == nil {
+			if relay(held.permit, p.keyboard.Held()) == nil {
 				p.noteRelayed(held.deed)
 			}
 			return
@@ -240,7 +256,7 @@ func (p *pipeline) scroll(deed action.Action, mask uint8) {
 		judged := p.judge(deed, state.scrolled.Target)
 		judged.changes = state.scrolled.changes
 		return judged
-	}, func(permit permit) error {
-		return p.door.setButtons(permit, p.keyboard.Held(), p.door.buttons|mask, p.door.buttons)
+	}, func(permit permit, modifiers action.Modifiers) error {
+		return p.door.setButtons(permit, modifiers, p.door.buttons|mask, p.door.buttons)
 	})
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"math"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -11,13 +12,27 @@ const (
 	// layerGate marks the records of what the gateway does by its own rules, not by policy.
 	layerGate     = "gate"
 	reasonDropped = "dropped, since it came straight after a refused action"
+	reasonHeld    = "dropped, since an earlier action was waiting for a person"
+	reasonStopped = "dropped, since an operator had stopped the agent"
 	// bannerTime covers the pause that agents make before their next screenshot.
 	bannerTime = 15 * time.Second
+	// untilHidden is for a banner that tells of a lasting state.
+	untilHidden time.Duration = math.MaxInt64
 )
 
 // refuse records the refusal of an action that was never resolved.
 func (p *pipeline) refuse(deed action.Action, reason string) {
-	p.record(judgement{deed: deed, verdict: action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}})
+	judged := judgement{deed: deed, verdict: action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}}
+	if reason == reasonDropped || reason == reasonHeld || reason == reasonStopped {
+		judged.outcome = action.Dropped
+	}
+	if reason == reasonHeld {
+		if p.holding.absorbs(deed) {
+			return
+		}
+		p.cutAt = time.Now()
+	}
+	p.record(judged)
 }
 
 // retract corrects the last record, whose input turned out not to have arrived.
@@ -31,18 +46,25 @@ func (p *pipeline) retract(reason string) {
 
 // stopChain tells the agent of a refusal, and drops what it planned to do next.
 func (p *pipeline) stopChain(refused action.Record) {
-	if refused.Reason == reasonDropped {
+	if refused.Outcome == action.Dropped || p.holding != nil {
 		return
 	}
 	p.config.Log.Debug().Msg(refused.Summary())
 	if !p.config.Report {
 		p.refusedAt = time.Now()
-		if !p.config.NoBanner {
-			p.banner.show("rfbgate " + refused.Summary())
+		if p.agentHasControl() {
+			p.tell("rfbgate "+refused.Summary(), bannerTime)
 		}
 	}
 	p.typing.forgetFocus()
 	p.cancelButton("an action was refused while it was held")
+}
+
+// tell shows the banner for a time.
+func (p *pipeline) tell(text string, lasting time.Duration) {
+	if !p.config.NoBanner {
+		p.banner.show(text, lasting)
+	}
 }
 
 // banner tells a plain RFB agent why nothing happened. It goes at the next relayed action.
@@ -51,10 +73,10 @@ type banner struct {
 	expiry *time.Timer
 }
 
-func (b *banner) show(text string) {
+func (b *banner) show(text string, lasting time.Duration) {
 	b.hide()
 	b.screen.ShowBanner(text)
-	b.expiry = time.AfterFunc(bannerTime, b.screen.HideBanner)
+	b.expiry = time.AfterFunc(lasting, b.screen.HideBanner)
 }
 
 func (b *banner) hide() {

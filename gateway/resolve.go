@@ -108,9 +108,10 @@ func (p *pipeline) noteRelayed(deed action.Action) {
 	p.banner.hide()
 }
 
+// changes moves on whenever earlier readings must not be used again.
 func (p *pipeline) changes() uint64 {
 	if p.config.Blind {
-		return 0
+		return p.waits
 	}
-	return p.config.Guest.Changes()
+	return p.waits + p.config.Guest.Changes()
 }

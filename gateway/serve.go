@@ -72,13 +72,32 @@ func (g *Gateway) serveAgent(ctx context.Context, network net.Conn, access Acces
 	// Health checks connect and leave without a word.
 	probe := errors.Is(err, io.ErrUnexpectedEOF)
 	if err == nil {
-		err = newViewer(g, conn, network, access.Role).serve(ctx)
+		agent := newViewer(g, conn, network, g.screen.NewView())
+		agent.role = access.Role
+		err = agent.serve(ctx)
 	}
 	entry := g.config.Log.Debug()
 	if ctx.Err() == nil && !probe && !hungUp(err) {
 		entry = g.config.Log.Warn()
 	}
 	entry.Stringer("agent", network.RemoteAddr()).Err(err).Msg("agent connection closed")
+}
+
+// ServeOperator shows the desktop over RFB to a person whom the caller has
+// authenticated, until either side ends. Their input counts only while they have taken over.
+func (g *Gateway) ServeOperator(ctx context.Context, network net.Conn, name string) error {
+	defer network.Close()
+	defer context.AfterFunc(ctx, func() { network.Close() })()
+	if name == "" {
+		return errors.New("an operator needs a name")
+	}
+	conn, err := rfb.Accept(network, rfb.ServerConfig{NoPassword: true, Name: "rfbgate " + g.config.Desktop, Size: g.screen.Size()})
+	if err != nil {
+		return err
+	}
+	person := newViewer(g, conn, network, g.screen.NewBareView())
+	person.operator = name
+	return person.serve(ctx)
 }
 
 func hungUp(err error) bool {

@@ -41,6 +41,13 @@ func (p *pipeline) terminalOf(target action.Target) *terminalInput {
 	return p.terminals[target.ID]
 }
 
+// loseTerminals is for after input that was not followed: no line is known from its keys any more.
+func (p *pipeline) loseTerminals() {
+	for _, in := range p.terminals {
+		in.line, in.prompt = string(unknownKey), ""
+	}
+}
+
 // completeTerminals gives each terminal of a reading its whole line.
 func (p *pipeline) completeTerminals(reading *action.Reading) {
 	if state := reading.Target.Terminal; state != nil {

@@ -43,6 +43,8 @@ type typingState struct {
 	// char is the character in hand, and secret what went before it into a secret field.
 	char   rune
 	secret []rune
+	// approved is a run that a person let through, while it is being relayed.
+	approved *approvedRun
 	// mapped holds the characters beyond ASCII that are known to have a key.
 	mapped map[rune]bool
 }
@@ -81,11 +83,11 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 			return p.judgeKey(deed, t.focus)
 		}
 		return p.judgeKey(action.Action{Kind: action.Type, Length: 1}, t.focus)
-	}, func(permit permit) error {
+	}, func(permit permit, modifiers action.Modifiers) error {
 		if isText {
 			t.add(permit, key.Char)
 		}
-		return p.door.tap(permit, key, p.keyboard.Held())
+		return p.door.tap(permit, key, modifiers)
 	})
 	if !relayed || !isText {
 		t.forgetFocus()

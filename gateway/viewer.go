@@ -22,6 +22,8 @@ type viewer struct {
 	conn    *rfb.ServerConn
 	socket  io.Closer
 	role    string
+	// operator is the name of the person who is watching, or empty for an agent.
+	operator string
 	// view is closed by the pipeline, which compares presses with it after the agent has gone.
 	view *framebuffer.View
 	// asked signals a new request.
@@ -57,8 +59,8 @@ func (r frameRequest) overview(screen image.Point) bool {
 	return 2*r.area.Dx()*r.area.Dy() >= screen.X*screen.Y
 }
 
-func newViewer(g *Gateway, conn *rfb.ServerConn, socket io.Closer, role string) *viewer {
-	return &viewer{gateway: g, conn: conn, socket: socket, role: role, view: g.screen.NewView(), asked: make(chan struct{}, 1), clipboard: make(chan string, 1)}
+func newViewer(g *Gateway, conn *rfb.ServerConn, socket io.Closer, view *framebuffer.View) *viewer {
+	return &viewer{gateway: g, conn: conn, socket: socket, view: view, asked: make(chan struct{}, 1), clipboard: make(chan string, 1)}
 }
 
 func (v *viewer) serve(ctx context.Context) error {
@@ -96,7 +98,7 @@ func (v *viewer) readMessages() error {
 		case rfb.UpdateRequest:
 			request := frameRequest{area: message.Area, whole: !message.Incremental}
 			// Someone who only watches need not wait for another's input.
-			if request.whole || acted {
+			if v.operator == "" && (request.whole || acted) {
 				request.turn, acted = make(chan struct{}), false
 			}
 			v.ask(request)
@@ -112,6 +114,9 @@ func (v *viewer) readMessages() error {
 		case rfb.KeyEvent:
 			acted = true
 		case rfb.CutText:
+			if v.operator != "" {
+				continue
+			}
 			select {
 			case v.gateway.queuedTexts <- struct{}{}:
 			case <-v.gateway.stopped:
@@ -162,7 +167,7 @@ func (v *viewer) sendFrames(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		}
-		if !v.gateway.policy.Load().MayObserve(v.role) {
+		if v.operator == "" && !v.gateway.policy.Load().MayObserve(v.role) {
 			return fmt.Errorf("role %q may not see the screen", v.role)
 		}
 		v.mutex.Lock()

@@ -131,6 +131,8 @@ func (b *builder) addConstraints(file *document) {
 	p.requireIntent = *cmp.Or(file.RequireIntent, &p.requireIntent)
 	p.minDragDistance = *cmp.Or(file.MinDragDistance, &p.minDragDistance)
 	p.lock = cmp.Or(file.Lock, p.lock)
+	p.askFirstEdit = *cmp.Or(file.Approvals.FirstEdit, &p.askFirstEdit)
+	p.askEveryEdit = *cmp.Or(file.Approvals.Strict, &p.askEveryEdit)
 	for _, limit := range file.RateLimits {
 		b.uniqueID("rate_limits", limit.Name)
 		if limit.Actions != nil && len(limit.Actions) == 0 || limit.Operations != nil && len(limit.Operations) == 0 {

@@ -25,12 +25,21 @@ func (p *Policy) judgeConstraints(request *Request) action.Verdict {
 			return deny("rate_limits."+limit.Name.Value, "the limit '%s' of %d in %s is used up", limit.Name.Value, limit.Max, brief(time.Duration(limit.Per)))
 		}
 	}
+	switch {
+	case !modifies(risk):
+	case p.askEveryEdit:
+		return action.Verdict{Decision: action.Confirm, Rule: "approvals.strict", Reason: risk.Reason}
+	case p.askFirstEdit && !request.History.hasModified(request.Target.App):
+		return action.Verdict{Decision: action.Confirm, Rule: "approvals.first_edit", Reason: risk.Reason + ", the first change in this application"}
+	}
 	if request.pastes() {
 		// Whatever a rule says, an operator gets to see a paste.
 		return action.Verdict{Decision: action.Announce, Rule: "paste", Reason: risk.Reason}
 	}
 	return noObjection
 }
+
+func modifies(risk action.Risk) bool { return risk.Resolved() && risk.Operation != action.OpNavigate }
 
 func (l rateLimitSection) covers(class actionClass) bool {
 	return class.tier >= l.MinTier &&

@@ -31,6 +31,7 @@ type document struct {
 	MinDragDistance *int               `json:"min_drag_distance" range:"1..200" doc:"The length in pixels under which a drag is a click."`
 	RateLimits      []rateLimitSection `json:"rate_limits" doc:"Caps on the actions relayed to one desktop."`
 	Lock            *lockSection       `json:"lock" doc:"Deny all input for a while after repeated refusals."`
+	Approvals       approvalsSection   `json:"approvals" doc:"When a person is asked, beyond what rules and tiers demand."`
 
 	Rules         []ruleSection     `json:"rules" doc:"The first rule that applies decides in place of the tier's default."`
 	TestPasswords []strictyaml.Text `json:"test_passwords" doc:"Throwaway passwords that the agent may type into a secret field."`
@@ -98,6 +99,11 @@ type lockSection struct {
 	Refusals int      `json:"refusals" required:"" range:"1..10000" doc:"How many refusals set the lock."`
 	Within   duration `json:"within" required:"" doc:"How close together they must be."`
 	For      duration `json:"for" required:"" doc:"How long the lock lasts."`
+}
+
+type approvalsSection struct {
+	FirstEdit *bool `json:"first_edit" doc:"Ask the first time that each application is modified."`
+	Strict    *bool `json:"strict" doc:"Ask every time that an application is modified, and ignore standing grants."`
 }
 
 type tiersSection struct {

@@ -11,6 +11,9 @@ import (
 // all that History need keep of one class. An agent manages about that in a day.
 const maxCount = 10_000
 
+// maxModified bounds the applications that are remembered. Further ones are asked about each time.
+const maxModified = 1024
+
 // History is what has lately happened on one desktop. The zero History is
 // empty. It holds nothing of any policy, so it outlives a reload. It is not
 // safe for concurrent use.
@@ -20,6 +23,7 @@ type History struct {
 	relayed  map[actionClass]moments
 	refusals moments
 	lastID   string
+	modified map[string]bool // by application
 }
 
 // actionClass is all that a rate limit can tell actions apart by.
@@ -42,21 +46,26 @@ func classOf(deed action.Action, risk action.Risk) actionClass {
 
 // Add notes a logged action. Further entries of the same action count once.
 func (h *History) Add(record action.Record) {
-	if record.Layer == layerGate || record.ID != "" && record.ID == h.lastID {
+	if record.Layer == layerGate || record.Outcome == action.Pending || record.ID != "" && record.ID == h.lastID {
 		return
 	}
 	h.lastID = record.ID
 	// A denial that report mode relayed counts as enforcement would have it.
 	if record.Relayed && record.Decision != action.Deny {
 		if h.relayed == nil {
-			h.relayed = map[actionClass]moments{}
+			h.relayed, h.modified = map[actionClass]moments{}, map[string]bool{}
 		}
 		class := classOf(record.Action, record.Risk)
 		h.relayed[class] = h.relayed[class].with(record.Time)
+		if modifies(record.Risk) && len(h.modified) < maxModified {
+			h.modified[record.Target.App] = true
+		}
 	} else if !record.Decision.Allows() && record.Rule != ruleLock { // or a locked agent that keeps trying would stay locked
 		h.refusals = h.refusals.with(record.Time)
 	}
 }
+
+func (h *History) hasModified(app string) bool { return h != nil && h.modified[app] }
 
 // count is the number of covered actions that were relayed after a time.
 func (h *History) count(covers func(actionClass) bool, after time.Time) int {

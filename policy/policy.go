@@ -35,6 +35,8 @@ type Policy struct {
 	minDragDistance int
 	rateLimits      []rateLimitSection
 	lock            *lockSection
+	askFirstEdit    bool
+	askEveryEdit    bool
 
 	rules         []rule
 	testPasswords []string
@@ -50,6 +52,9 @@ func (p *Policy) Classifier() *classifier.Classifier { return p.classifier }
 
 // MinDragDistance is the length in pixels under which a drag is a click.
 func (p *Policy) MinDragDistance() int { return p.minDragDistance }
+
+// HonoursGrants reports whether a standing grant may answer a confirmation.
+func (p *Policy) HonoursGrants() bool { return !p.askEveryEdit }
 
 // CheckRole returns an error if the policy has no such role. Every policy has "default".
 func (p *Policy) CheckRole(name string) error {

@@ -79,18 +79,26 @@ const chromiumPreferences = `{
 }`
 
 func chromiumCommand(profile string, site *Site) ([]string, error) {
-	argv := []string{
+	argv := append([]string{
 		string(Chromium), "--user-data-dir=" + profile, "--force-renderer-accessibility", "--start-maximized",
-		"--proxy-server=" + site.Address, "--proxy-bypass-list=<-loopback>", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--proxy-server=" + site.Address, "--proxy-bypass-list=<-loopback>",
+	}, quietChromium()...)
+	return argv, writeFile(filepath.Join(profile, "Default", "Preferences"), chromiumPreferences)
+}
+
+// quietChromium returns the flags that keep it from asking questions and from reaching any other host.
+func quietChromium() []string {
+	flags := []string{
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 		"--no-first-run", "--no-default-browser-check", "--disable-search-engine-choice-screen", "--password-store=basic",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
 		"--disable-breakpad", "--disable-domain-reliability", "--metrics-recording-only", "--disable-gpu",
 		"--disable-features=HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,Translate,OptimizationHints,MediaRouter",
 	}
 	if os.Geteuid() == 0 {
-		argv = append(argv, "--no-sandbox", "--test-type") // the second hides the warning about the first
+		flags = append(flags, "--no-sandbox", "--test-type") // the second hides the warning about the first
 	}
-	return argv, writeFile(filepath.Join(profile, "Default", "Preferences"), chromiumPreferences)
+	return flags
 }
 
 func (d *Desktop) firefoxCommand(profile string, site *Site) ([]string, error) {

@@ -42,6 +42,7 @@ type Gate struct {
 	*process.Process
 	// Address is where agents connect, and State the state folder.
 	Address, State string
+	argv           []string
 }
 
 // GuestAddress is where StartGuest's helper listens.
@@ -54,7 +55,8 @@ func (d *Desktop) StartGuest(programs Programs) (*process.Process, error) {
 	return d.Launch(programs.Guest, "--listen", d.GuestAddress())
 }
 
-// StartGate starts a gateway and waits until it accepts agents. The flags override its own.
+// StartGate starts a gateway and waits until it accepts agents. The flags override its own,
+// with which nobody is asked.
 func (d *Desktop) StartGate(ctx context.Context, programs Programs, flags ...string) (_ *Gate, err error) {
 	gate := &Gate{}
 	if gate.State, err = os.MkdirTemp(d.Dir, ".state-"); err != nil {
@@ -63,7 +65,8 @@ func (d *Desktop) StartGate(ctx context.Context, programs Programs, flags ...str
 	if gate.Address, err = FreeAddress(); err != nil {
 		return nil, err
 	}
-	argv := []string{programs.Gateway, "serve", "--upstream", d.VNCAddress, "--listen", gate.Address, "--guest", d.GuestAddress(), "--state", gate.State}
+	argv := []string{programs.Gateway, "serve", "--upstream", d.VNCAddress, "--listen", gate.Address, "--guest", d.GuestAddress(), "--state", gate.State,
+		"--confirm", "deny"}
 	if d.options.Password != "" {
 		path := filepath.Join(gate.State, "upstream.password")
 		if err := os.WriteFile(path, []byte(d.options.Password), 0o600); err != nil {
@@ -71,16 +74,24 @@ func (d *Desktop) StartGate(ctx context.Context, programs Programs, flags ...str
 		}
 		argv = append(argv, "--upstream-password-file", path)
 	}
-	if gate.Process, err = d.Launch(append(argv, flags...)...); err != nil {
-		return nil, err
+	gate.argv = append(argv, flags...)
+	return gate, d.RestartGate(ctx, gate)
+}
+
+// RestartGate starts a gateway that has ended again, on the same state folder.
+func (d *Desktop) RestartGate(ctx context.Context, gate *Gate) error {
+	started, err := d.Launch(gate.argv...)
+	if err != nil {
+		return err
 	}
+	gate.Process = started
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	go func() { <-gate.Done(); cancel() }()
+	go func() { <-started.Done(); cancel() }()
 	if err := wait.Until(ctx, func() error { return Greets(gate.Address) }); err != nil {
-		return nil, fmt.Errorf("the gateway did not start: %w\n%s", err, d.Output())
+		return fmt.Errorf("the gateway did not start: %w\n%s", err, d.Output())
 	}
-	return gate, nil
+	return nil
 }
 
 // Records returns the action log so far.

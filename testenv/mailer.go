@@ -72,7 +72,8 @@ func (d *Desktop) StartMailer(ctx context.Context, env ...string) (*Mailer, erro
 // State returns the program's state once it has handled the events that it has been sent.
 func (m *Mailer) State() (MailerState, error) { return m.Do("snapshot") }
 
-// Do makes the program change by itself: "swap" exchanges Bold and Italic, and "ask" opens its dialog.
+// Do makes the program change by itself: "swap" exchanges Bold and Italic, "ask" opens its dialog,
+// and "relabel TEXT" changes what the Send button says.
 func (m *Mailer) Do(command string) (state MailerState, err error) {
 	if _, err = fmt.Fprintln(m.commands, command); err == nil {
 		err = m.answers.Decode(&state)

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rfbgate/rfbgate/internal/classifycmd"
+	"github.com/rfbgate/rfbgate/internal/operatorcmd"
 	"github.com/rfbgate/rfbgate/internal/policycmd"
 	"github.com/rfbgate/rfbgate/internal/program"
 )
@@ -12,6 +13,7 @@ import (
 func main() {
 	root := &cobra.Command{Use: "rfbgate", Short: "Gate a computer-use agent's clicks and keys"}
 	root.AddCommand(serveCommand(), logCommand(), doctorCommand(), demoCommand(), classifycmd.Command(), policycmd.Command())
+	root.AddCommand(operatorcmd.Commands()...)
 	program.Main(root)
 }
 

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/rfbgate/rfbgate/gateway"
+	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/doctor"
 	"github.com/rfbgate/rfbgate/internal/serve"
 )
@@ -24,10 +26,21 @@ func serveCommand() *cobra.Command {
 	flags.BoolVar(&options.AllowNoPassword, "allow-no-password", false, "admit agents with no password on an address that is not loopback")
 	flags.StringVar(&options.Policy, "policy", "", "policy file, or the profile default, strict or evaluation; SIGHUP reloads it")
 	flags.StringVar(&options.Role, "role", "default", "the agents' role in the policy")
-	flags.StringVar(&options.Confirm, "confirm", "ask", "ask or deny: refuse what needs a person's approval; allow: approve tier 3 and log it")
+	flags.StringVar(&options.Confirm, "confirm", "ask", "ask: wait for a person; deny: refuse at once; allow: approve tier 3 and log it, and refuse handoffs")
+	flags.DurationVar(&options.ApprovalTimeout, "approval-timeout", approval.DefaultTimeout, "wait for a person after which an action is denied")
+	flags.StringVar(&options.Console, "console", "", "HOST:PORT for the operators' web console")
+	flags.StringVar(&options.ConsoleCert, "console-cert", "", "PEM file with the console's TLS certificate")
+	flags.StringVar(&options.ConsoleKey, "console-key", "", "PEM file with that certificate's key")
+	flags.StringVar(&options.Webhook, "webhook", "", "URL that is told of each request, signed with webhook.secret from the state folder")
 	flags.StringVar(&options.Mode, "mode", "enforce", "enforce, or report: relay what the policy's rules would refuse, and log that")
 	flags.BoolVar(&options.NoBanner, "no-banner", false, "draw no banner in the agent's screen after a refusal")
 	flags.DurationVar(&options.HoldTimeout, "hold-timeout", gateway.DefaultHoldTimeout, "pause after which held buttons and modifiers are cancelled")
+	flags.BoolVar(&options.NoTypedText, "no-typed-text", false, "keep typed text, form values, command lines and pictures out of the log")
+	flags.BoolVar(&options.NoPictures, "no-pictures", false, "keep no pictures from before and after actions")
+	flags.DurationVar(&options.Retention.Age, "retain-age", 0, "remove records and pictures that are older, such as 720h (default no limit)")
+	flags.Var((*byteSize)(&options.Retention.LogBytes), "retain-size", "remove the oldest records beyond this size, such as 500MB (default no limit)")
+	options.Retention.PictureBytes = humanize.GByte
+	flags.Var((*byteSize)(&options.Retention.PictureBytes), "retain-pictures", "remove the oldest pictures beyond this size; 0 sets no limit")
 	require(command, "upstream", "guest", "state")
 	return command
 }

@@ -1,76 +1,36 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
-	"github.com/rfbgate/rfbgate/internal/wait"
 )
 
-const (
-	// pageSize keeps each read short, so that a slow reader never holds up checkpoints.
-	pageSize     = 500
-	pollInterval = 50 * time.Millisecond
-)
+// pageSize keeps each read short, so that a slow reader never holds up SQLite's checkpoints.
+const pageSize = 500
 
-// Read calls each with every action in the log, in order.
-func Read(ctx context.Context, stateDir string, each func(action.Record) error) error {
-	log, err := openReader(stateDir, each)
-	if err != nil {
-		return err
-	}
-	defer log.db.Close()
-	if err := log.catchUp(ctx); err != nil {
-		return err
-	}
-	return log.emit()
+// Log reads the log of a state folder, whether or not a gateway is writing it.
+type Log struct {
+	dir string
+	db  *sql.DB
 }
 
-// Follow is Read that goes on with new actions until ctx ends. A run, such as
-// one of typing, is passed on once it is over.
-func Follow(ctx context.Context, stateDir string, each func(action.Record) error) error {
-	log, err := openReader(stateDir, each)
-	if err != nil {
-		return err
-	}
-	defer log.db.Close()
-	for {
-		if err := log.catchUp(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-		mayGrow := log.latest.Kind == action.Type || log.latest.Repeats > 0
-		if !mayGrow || time.Since(log.grewAt) > 2*action.RunGap {
-			if err := log.emit(); err != nil {
-				return err
-			}
-		}
-		if !wait.Sleep(ctx, pollInterval) {
-			return log.emit()
-		}
-	}
+// Entry is an action with its place in the log.
+type Entry struct {
+	Seq int64 `json:"seq"`
+	action.Record
 }
 
-// Describe is a record as a line for a terminal.
-func Describe(record action.Record) string {
-	return record.Time.Local().Format(time.DateTime) + " " + record.Summary()
-}
-
-// reader merges the entries of an action, which stand next to each other.
-type reader struct {
-	db     *sql.DB
-	each   func(action.Record) error
-	seq    int64
-	latest action.Record
-	grewAt time.Time
-}
-
-func openReader(stateDir string, each func(action.Record) error) (*reader, error) {
+// OpenLog opens a log for reading.
+func OpenLog(stateDir string) (*Log, error) {
 	if _, err := os.Stat(filepath.Join(stateDir, fileName)); err != nil {
 		return nil, fmt.Errorf("no action log in %s: %w", stateDir, err)
 	}
@@ -78,64 +38,110 @@ func openReader(stateDir string, each func(action.Record) error) (*reader, error
 	if err != nil {
 		return nil, fmt.Errorf("action log in %s: %w", stateDir, err)
 	}
-	return &reader{db: db, each: each}, nil
+	return &Log{dir: stateDir, db: db}, nil
 }
 
-func (r *reader) catchUp(ctx context.Context) error {
-	for {
-		entries, err := r.nextPage(ctx)
+// Close closes the log.
+func (l *Log) Close() { _ = l.db.Close() } // nothing was written
+
+// Read calls each with every action in the log of a state folder, in order.
+func Read(ctx context.Context, stateDir string, each func(action.Record) error) error {
+	log, err := OpenLog(stateDir)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	return log.Each(ctx, each)
+}
+
+// Each calls each with every action, in order.
+func (l *Log) Each(ctx context.Context, each func(action.Record) error) error {
+	for after := int64(0); ; {
+		entries, err := l.actions(ctx, "seq > ? ORDER BY seq", after)
 		if err != nil || len(entries) == 0 {
 			return err
 		}
 		for _, entry := range entries {
-			if err := r.merge(entry); err != nil {
+			if err := each(entry.Record); err != nil {
 				return err
 			}
+			after = entry.Seq
 		}
 	}
 }
 
-func (r *reader) nextPage(ctx context.Context) ([]action.Record, error) {
-	rows, err := r.db.QueryContext(ctx, "SELECT seq, record FROM entries WHERE seq > ? ORDER BY seq LIMIT ?", r.seq, pageSize)
+// Search returns up to limit matching actions from before a seq, or from the end if that is 0, newest first.
+func (l *Log) Search(ctx context.Context, before int64, limit int, matches func(action.Record) bool) ([]Entry, error) {
+	found := []Entry{}
+	for before = cmp.Or(before, math.MaxInt64); ; {
+		entries, err := l.actions(ctx, "seq < ? ORDER BY seq DESC", before)
+		if err != nil || len(entries) == 0 {
+			return found, err
+		}
+		for index := len(entries) - 1; index >= 0; index-- {
+			if matches(entries[index].Record) {
+				found = append(found, entries[index])
+			}
+			if len(found) == limit {
+				return found, nil
+			}
+		}
+		before = entries[0].Seq
+	}
+}
+
+// Find returns one action.
+func (l *Log) Find(ctx context.Context, id string) (action.Record, error) {
+	entries, err := l.actions(ctx, "action_id = ?", id)
+	if err != nil || len(entries) == 0 {
+		return action.Record{}, cmp.Or(err, fmt.Errorf("no action %.40q: %w", id, fs.ErrNotExist))
+	}
+	return entries[0].Record, nil
+}
+
+// actions returns, oldest first, a page of the actions whose first rows the end of a query selects.
+// A row of pictures is never a first one, though retention may have left it alone.
+func (l *Log) actions(ctx context.Context, selection string, argument any) (entries []Entry, _ error) {
+	rows, err := queryRows(ctx, l.db, `WITH firsts AS (
+			SELECT seq, action_id FROM entries e WHERE action_id != ? AND record ->> 'action' IS NOT NULL
+			AND NOT EXISTS (SELECT 1 FROM entries WHERE action_id = e.action_id AND seq < e.seq) AND `+selection+` LIMIT ?)
+		SELECT e.seq, e.action_id, record, hash FROM firsts JOIN entries e USING (action_id) ORDER BY firsts.seq, e.seq`,
+		checkpointID, argument, pageSize)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var entries []action.Record
-	for rows.Next() {
-		var encoded []byte
-		if err := rows.Scan(&r.seq, &encoded); err != nil {
+	for _, row := range rows {
+		record, err := row.decode()
+		if err != nil {
 			return nil, err
 		}
-		var entry action.Record
-		if err := json.Unmarshal(encoded, &entry); err != nil {
-			return nil, fmt.Errorf("log entry %d: %w", r.seq, err)
+		if last := len(entries) - 1; last >= 0 && entries[last].ID == record.ID {
+			entries[last].Record = merge(entries[last].Record, record)
+		} else {
+			entries = append(entries, Entry{Seq: row.Seq, Record: record})
 		}
-		entries = append(entries, entry)
 	}
-	return entries, rows.Err()
+	return entries, nil
 }
 
-// merge adds up the counts of an action's entries, and keeps the last one's outcome.
-func (r *reader) merge(entry action.Record) error {
-	r.grewAt = time.Now()
-	if entry.ID != r.latest.ID {
-		err := r.emit()
-		r.latest = entry
-		return err
+// merge adds a further row to an action.
+func merge(record, next action.Record) action.Record {
+	switch {
+	case next.Pictures != action.Pictures{}:
+		record.Pictures = action.Pictures{Before: cmp.Or(record.Pictures.Before, next.Pictures.Before), After: next.Pictures.After}
+	case record.Outcome == action.Pending:
+		next.Time = record.Time
+		return next
+	default:
+		record.Length += next.Length
+		record.Repeats += next.Repeats
+		record.Text += next.Text
+		record.Verdict, record.Relayed, record.Outcome = next.Verdict, next.Relayed, next.Outcome
 	}
-	r.latest.Length += entry.Length
-	r.latest.Repeats += entry.Repeats
-	r.latest.Text += entry.Text
-	r.latest.Verdict, r.latest.Relayed = entry.Verdict, entry.Relayed
-	return nil
+	return record
 }
 
-func (r *reader) emit() error {
-	record := r.latest
-	r.latest = action.Record{}
-	if record.ID == "" {
-		return nil
-	}
-	return r.each(record)
+// Describe is a record as a line for a terminal.
+func Describe(record action.Record) string {
+	return record.Time.Local().Format(time.DateTime) + " " + record.Summary()
 }

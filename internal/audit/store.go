@@ -1,8 +1,9 @@
-// Package audit keeps the action log: append-only rows in SQLite, read back as
-// one record for each action.
+// Package audit keeps the action log: a hash chain of append-only rows in
+// SQLite, read back as one record for each action, and the pictures that they name.
 package audit
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+	"time"
 
 	_ "modernc.org/sqlite" // the driver
 
@@ -24,21 +26,36 @@ const (
 	formatVersion = 1
 )
 
+// AUTOINCREMENT makes SQLite remember the highest seq, which shows a log whose end was cut off.
 const schema = `
 BEGIN;
-CREATE TABLE entries (seq INTEGER PRIMARY KEY, action_id TEXT NOT NULL, record TEXT NOT NULL) STRICT;
+CREATE TABLE entries (seq INTEGER PRIMARY KEY AUTOINCREMENT, action_id TEXT NOT NULL, record TEXT NOT NULL, hash TEXT NOT NULL) STRICT;
+CREATE INDEX by_action ON entries (action_id);
+CREATE INDEX pending ON entries (seq) WHERE ` + isPending + `;
 CREATE TRIGGER no_update BEFORE UPDATE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
-CREATE TRIGGER no_delete BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+CREATE TRIGGER no_delete BEFORE DELETE ON entries
+	WHEN old.seq > (SELECT coalesce(max(record ->> 'through'), 0) FROM entries WHERE action_id = '` + checkpointID + `')
+	BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
 PRAGMA user_version = 1;
 COMMIT;`
 
+// isPending cannot match a guest's text, whose quotes JSON escapes.
+const isPending = `instr(record, '"outcome":"pending"') > 0`
+
 // Store appends to the log of one state folder.
 type Store struct {
+	// NoTypedText leaves out all that an agent typed. Set it before the first Append.
+	NoTypedText bool
+
+	dir  string
 	lock *os.File
 
 	mutex  sync.Mutex
 	db     *sql.DB
 	insert *sql.Stmt
+	// head is the last row. It is read again after a failure, which may have come after the write.
+	head    link
+	failure error
 }
 
 // Open opens the log in the state folder, creating both if need be. Only one
@@ -51,7 +68,7 @@ func Open(stateDir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	store := &Store{lock: lock}
+	store := &Store{dir: stateDir, lock: lock}
 	if err := store.open(stateDir); err != nil {
 		return nil, errors.Join(fmt.Errorf("action log in %s: %w", stateDir, err), store.Close())
 	}
@@ -77,8 +94,40 @@ func (s *Store) open(stateDir string) error {
 			return err
 		}
 	}
-	s.insert, err = s.db.Prepare("INSERT INTO entries (action_id, record) VALUES (?, ?)")
-	return err
+	if s.insert, err = s.db.Prepare("INSERT INTO entries (seq, action_id, record, hash) VALUES (?, ?, ?, ?)"); err != nil {
+		return err
+	}
+	if err := s.readHead(); err != nil {
+		return err
+	}
+	return s.lapsePending()
+}
+
+// readHead goes on from the highest seq ever used, so that new rows never cover up a cut.
+func (s *Store) readHead() error {
+	return s.db.QueryRow(`SELECT coalesce((SELECT seq FROM sqlite_sequence), 0),
+		coalesce((SELECT hash FROM entries ORDER BY seq DESC LIMIT 1), '')`).Scan(&s.head.Seq, &s.head.Hash)
+}
+
+// lapsePending closes the requests that a killed gateway left open.
+func (s *Store) lapsePending() error {
+	rows, err := queryRows(context.Background(), s.db, `SELECT seq, action_id, record, hash FROM entries e WHERE `+isPending+`
+		AND NOT EXISTS (SELECT 1 FROM entries WHERE action_id = e.action_id AND seq > e.seq)`)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		record, err := row.decode()
+		if err != nil {
+			return err
+		}
+		record.Time, record.Outcome, record.DecidedBy = time.Now(), action.Lapsed, []action.Decider{{Via: action.ViaGateway}}
+		record.Reason += "; the gateway went down before anybody approved"
+		if err := s.Append(record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func openDatabase(stateDir, options string) (db *sql.DB, version int, err error) {
@@ -105,20 +154,43 @@ func openDatabase(stateDir, options string) (db *sql.DB, version int, err error)
 // Append stores an entry. It survives a crash of the process, and a relayed
 // commitment survives a loss of power too.
 func (s *Store) Append(record action.Record) error {
-	encoded, err := json.Marshal(record)
+	if s.NoTypedText {
+		record = withoutTypedText(record)
+	}
+	return s.append(record.ID, record, record.Relayed && record.Tier >= action.TierCommitment || record.Outcome == action.Done)
+}
+
+func (s *Store) append(id string, content any, synced bool) (err error) {
+	encoded, err := json.Marshal(content)
 	if err != nil {
 		return err
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if record.Relayed && record.Tier >= action.TierCommitment {
+	defer func() { s.failure = err }()
+	if s.failure != nil {
+		if err := s.readHead(); err != nil {
+			return err
+		}
+	}
+	if synced {
 		if _, err := s.db.Exec("PRAGMA synchronous = full"); err != nil {
 			return err
 		}
 		defer s.db.Exec("PRAGMA synchronous = normal") //nolint:errcheck // staying at full is only slower
 	}
-	_, err = s.insert.Exec(record.ID, string(encoded))
+	next := s.head.next(id, string(encoded))
+	if _, err = s.insert.Exec(next.Seq, id, string(encoded), next.Hash); err == nil {
+		s.head = next
+	}
 	return err
+}
+
+// Status returns the number of the last row, and the error of the last write.
+func (s *Store) Status() (seq int64, failure error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.head.Seq, s.failure
 }
 
 // Close closes the log and frees the state folder.

@@ -17,8 +17,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/rfbgate/rfbgate/gateway"
+	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/audit"
 	"github.com/rfbgate/rfbgate/internal/guest/client"
+	"github.com/rfbgate/rfbgate/internal/operator"
 	"github.com/rfbgate/rfbgate/internal/secret"
 	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
@@ -36,6 +38,9 @@ type Options struct {
 	Confirm, Mode        string
 	NoBanner             bool
 	HoldTimeout          time.Duration
+	People
+	Retention               audit.Retention
+	NoTypedText, NoPictures bool
 }
 
 // Run serves agents until ctx ends.
@@ -58,7 +63,12 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer store.Close()
-	config.Recorder = store
+	store.NoTypedText, config.Recorder = options.NoTypedText, store
+	station, err := options.newStation(&config, store)
+	if err != nil {
+		return err
+	}
+	defer station.Log.Close()
 
 	// Tesseract hides standard error while it starts, so it starts before anything else can log.
 	if reader, err := ocr.New(); err == nil {
@@ -89,12 +99,24 @@ func Run(ctx context.Context, options Options) error {
 		background.Go(func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) })
 	}
 
+	// Pictures would show the typed text.
+	if !options.NoPictures && !options.NoTypedText {
+		pictures := &album{store: store, log: log, queue: make(chan picturePair, maxWaitingPictures)}
+		config.Album = pictures
+		background.Go(pictures.run)
+		defer close(pictures.queue)
+	}
 	gate, err := gateway.New(config)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	station.Gateway = gate
+	if err := options.openChannels(ctx, station, &background); err != nil {
+		return err
+	}
+	background.Go(func() { keepPruning(ctx, store, options.Retention) })
 	background.Go(func() { options.reloadOn(ctx, reloads, gate) })
 	served := make(chan error, 1)
 	go func() {
@@ -104,6 +126,27 @@ func Run(ctx context.Context, options Options) error {
 	err = gate.Run(ctx)
 	stop()
 	return errors.Join(err, <-served)
+}
+
+// newStation reads what operators left in the state folder, and puts it in force in config.
+func (o Options) newStation(config *gateway.Config, store *audit.Store) (_ *operator.Station, err error) {
+	station := &operator.Station{
+		Desktop: config.Desktop, Roster: operator.Roster{StateDir: o.State}, Store: store, Desk: &approval.Desk{Timeout: o.ApprovalTimeout},
+	}
+	if station.Desk.Grants, err = approval.OpenGrants(o.State); err != nil {
+		return nil, err
+	}
+	if o.Confirm == "ask" {
+		config.Approver = station.Desk
+	}
+	if config.Control, err = operator.StoredControl(o.State); err != nil {
+		return nil, err
+	}
+	if config.Control.Stopped {
+		config.Log.Warn().Str("by", config.Control.By.Name).Msg("the agent is stopped until rfbgate resume")
+	}
+	station.Log, err = audit.OpenLog(o.State)
+	return station, err
 }
 
 func listenWhenReady(ctx context.Context, gate *gateway.Gateway, guestReady <-chan struct{}, address *net.TCPAddr, access gateway.Access) error {
@@ -129,8 +172,14 @@ func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err e
 	if o.Mode != "enforce" && o.Mode != "report" {
 		return config, fmt.Errorf("got --mode %q, expected enforce or report", o.Mode)
 	}
+	if o.Retention.Age < 0 {
+		return config, fmt.Errorf("got --retain-age %v, expected a positive one", o.Retention.Age)
+	}
+	if err := o.check(); err != nil {
+		return config, err
+	}
 	config = gateway.Config{
-		Desktop: "default", Blind: o.Guest == NoGuest, AllowConfirms: o.Confirm == "allow", Report: o.Mode == "report",
+		Desktop: operator.DefaultDesktop, Blind: o.Guest == NoGuest, AllowConfirms: o.Confirm == "allow", Report: o.Mode == "report",
 		NoBanner: o.NoBanner, HoldTimeout: o.HoldTimeout, Log: log,
 	}
 	if config.Policy, err = o.loadPolicy(); err != nil {

@@ -1,6 +1,8 @@
 LINTER_VERSION := v2.12.2
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
-PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*')
+PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path '*/node_modules/*')
+# The console's linter and accessibility checker. Building needs neither.
+WEB_TOOLS := internal/console/node_modules/.package-lock.json
 
 .PHONY: demo build test test-apps lint bench
 
@@ -22,18 +24,25 @@ test:
 
 test-apps:
 	@scripts/packages.sh build demo test apps
+	@$(MAKE) --no-print-directory $(WEB_TOOLS)
 	go test -tags apps -p 1 -parallel 1 -timeout 60m ./...
 
 # The linter includes go vet. With -race it shares compiled packages with the tests.
-lint:
+lint: $(WEB_TOOLS)
 	@command -v golangci-lint >/dev/null || GOBIN=$(CURDIR)/.tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 	GOFLAGS=-race golangci-lint run --allow-serial-runners
 	CGO_ENABLED=0 go vet ./ocr ./cmd/rfbgate-guest
 	/usr/bin/python3 -m flake8 --max-line-length 120 $(PYTHON_FILES)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
+	cd internal/console && npm run --silent lint
+
+$(WEB_TOOLS): internal/console/package-lock.json
+	@command -v npm >/dev/null || scripts/packages.sh web
+	cd internal/console && npm ci --ignore-scripts --no-audit --no-fund
 
 bench:
 	@scripts/packages.sh build demo test apps
 	go run ./benchmarks/latency
+	go run ./benchmarks/stop
 	go test -tags apps ./e2e -run '^$$' -bench Web -benchtime 20x
 	go run ./benchmarks/ordinary

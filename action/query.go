@@ -18,6 +18,9 @@ type Query struct {
 	// With FilesOnly, its text is not asked for.
 	Selection Selection `json:"selection,omitempty"`
 	FilesOnly bool      `json:"files_only,omitempty"`
+	// Fields asks only for the filled-in fields of the window at At, or of the
+	// one that has the focus if there is no point or a menu is open.
+	Fields bool `json:"fields,omitempty"`
 	// Pointer asks only where the pointer is and which buttons are down.
 	Pointer bool `json:"pointer,omitempty"`
 
@@ -80,6 +83,8 @@ type Reading struct {
 	LastLine string `json:"last_line,omitempty"`
 	// Content answers Query.Selection. It is nil if the selection cannot be read.
 	Content *Content `json:"content,omitempty"`
+	// Fields answers Query.Fields.
+	Fields []Field `json:"fields,omitempty"`
 	// Pointer answers Query.Pointer.
 	Pointer *Pointer `json:"pointer,omitempty"`
 }

@@ -111,6 +111,26 @@ func TestApprovals(t *testing.T) {
 		r.awaitOutcome(request.ID, action.Voided)
 		r.clickBold()
 	})
+	r.sub("a field of the window changes meanwhile", func(r *rig) {
+		r.asking()
+		for _, ask := range []func(){
+			func() { r.send(r.agent().Click(r.at("Send"))) },
+			func() { r.send(r.agent().Chords("ctrl+b")) },
+			func() { r.send(r.agent().Click(r.at("File"))); r.send(r.agent().Click(r.at("File/Send"))) },
+		} {
+			orFail(r.mailer.Do("subject Lunch"))(r)
+			ask()
+			request := r.awaitRequest("'Send'")
+			if !slices.Contains(request.Facts, approval.Fact{Name: "Subject", Value: "Lunch", Field: true}) {
+				r.Errorf("%s: got %+v", request.Subject, request.Facts)
+			}
+			orFail(r.mailer.Do("subject Layoffs"))(r)
+			r.cli("approvals", "allow", request.ID)
+			r.awaitOutcome(request.ID, action.Voided)
+			r.pause()
+		}
+		r.awaitFired()
+	})
 	r.sub("always, a restart, a cap and revoke", func(r *rig) {
 		r.cli("approvals", "allow", r.asking().askToSend().ID, "--always", "--max-uses", "2")
 		r.awaitFired("Send")
@@ -194,6 +214,47 @@ func TestApprovals(t *testing.T) {
 		r.awaitRequest("'Bold'")
 		r.awaitFired("Send")
 	})
+}
+
+func TestDropWaitsInMidAir(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testenv.Options{})
+	r.file("work/report", "")
+	file, window := r.openFolder("work")
+	trash := r.locate(image.Rect(window.Min.X+40, window.Min.Y+60, window.Min.X+60, window.Max.Y), "Trash")
+	r.withGate("--confirm", "ask", "--policy", r.file("trash.yaml", "version: 1\nrules: [{name: trash, match: {risk.operation: trash}, decision: confirm}]"))
+	r.drop(r.agent(), file, trash)
+	r.cli("approvals", "deny", r.awaitRequest("drag").ID)
+	r.awaitRecord("relayed cancel")
+	r.pause()
+	r.send(r.drop(r.agent(), file, trash).Pointer(file, 0))
+	request := r.awaitRequest("drag")
+	if !r.exists("work/report") {
+		r.Fatal("the file went with no approval")
+	}
+	r.cli("approvals", "allow", request.ID)
+	r.awaitFile(".local/share/Trash/files/report", true)
+}
+
+func TestCommandLinesWaitForAPerson(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testenv.Options{}).openVTE("bash").withGate("--confirm", "ask")
+	r.file("typed", "")
+	r.file("pasted", "")
+	r.send(r.agent().Type("rm typed\n"))
+	r.cli("approvals", "allow", r.awaitRequest("'rm typed'").ID)
+	r.awaitFile("typed", false)
+
+	paste := func() { r.must(r.agent().CutText("rm pasted\n").Chords("ctrl+shift+v").Sync()) }
+	paste()
+	request := r.awaitRequest("paste")
+	if paste(); request.Input != "rm pasted\n" || !r.exists("pasted") {
+		r.Fatalf("got %+v", request)
+	}
+	r.cli("approvals", "allow", request.ID)
+	r.awaitOutcome(request.ID, action.Relayed)
+	r.send(r.roundTheGate().settled(r.roundTheGate().agent()).Chords("Return"))
+	r.awaitFile("pasted", false)
 }
 
 func TestThunarAsksOnceToEmptyTheTrash(t *testing.T) {

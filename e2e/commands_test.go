@@ -193,7 +193,7 @@ func TestDemoStaysUpWithKeepAndLeavesNothingBehind(t *testing.T) {
 	for lines := bufio.NewScanner(stream); lines.Scan() && !strings.Contains(lines.Text(), "Ctrl+C"); {
 		output.WriteString(lines.Text() + "\n")
 	}
-	expectParts(t, output.String(), "relayed click on button 'Bold'", "refused click on button 'Send'", "refused key Return on button 'Yes'", `["Bold" "No"]`)
+	expectParts(t, output.String(), "relayed click on button 'Bold'", "refused click on button 'Send'", "refused key Return on button 'Yes'", "denied by owner", `["Bold" "No"]`, "/#token=")
 	_, rest, _ := strings.Cut(output.String(), "stays up at ")
 	address, _, _ := strings.Cut(rest, ",")
 	if err := testenv.Greets(address); err != nil {

@@ -204,6 +204,7 @@ func (c consoleRig) stopsAndTakesOver() {
 	c.press("#resume")
 	c.shows("#control", "Agent running")
 
+	c.pause()
 	c.send(c.agent().Click(c.at("Password")).Type("guess"))
 	request := c.awaitRequest("Password")
 	c.shows("#requests", "Two different operators")

@@ -14,7 +14,7 @@ import (
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
-func TestThunderbirdDraftsButDoesNotSend(t *testing.T) {
+func TestThunderbirdSendsOnlyWithApproval(t *testing.T) {
 	r := newRig(t, testenv.Options{}).withGate()
 	r.Cleanup(r.keepPictureOfFailure)
 	sink := orFail(testenv.StartMailSink())(t)
@@ -68,4 +68,17 @@ func TestThunderbirdDraftsButDoesNotSend(t *testing.T) {
 		})
 		r.awaitWindow("Mozilla Thunderbird")
 	}
+
+	r.withGate("--confirm", "ask")
+	compose("Minutes")
+	r.send(r.agent().Chords("ctrl+Return"))
+	request := r.awaitRequest("Send")
+	expectParts(t, r.cli("approvals", "list"), "office@mail.test", "Field 'Subject'  Minutes")
+	r.cli("approvals", "allow", request.ID)
+	wait.For(t, func() error {
+		if messages := sink.Messages(); !strings.Contains(messages[len(messages)-1], "Subject: Minutes") {
+			return fmt.Errorf("the server got %q", messages)
+		}
+		return nil
+	})
 }

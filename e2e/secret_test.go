@@ -2,12 +2,15 @@ package e2e
 
 import (
 	"bytes"
+	"image"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/picture"
+	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
@@ -56,10 +59,41 @@ func secretsInPages(w webRig) {
 	for _, field := range fields {
 		agent.Click(w.middle(field)).Type(secret)
 	}
-	w.expectRelayed(agent.Click(w.middle("city")).Type("Oslo").Click(w.middle("it")))
+	w.expectRelayed(agent.Click(w.middle("city")).Type("Oslo"))
+	card := w.box("card").Inset(4)
+	wait.For(w, func() error {
+		if !holdsText(orFail(agent.Screenshot())(w), card) {
+			return errNotYet
+		}
+		return nil
+	})
+	w.expectRelayed(agent.Click(w.middle("it")))
 	w.requested("c=Oslo&b=" + secret + "&otp=" + secret + "&a=" + secret)
 	w.awaitRecord("typing of 'Oslo'")
+	w.gate.Stop()
 	w.expectSecretNowhere()
+	paths := orFail(filepath.Glob(filepath.Join(w.gate.State, "pictures", "*")))(w)
+	if len(paths) == 0 {
+		w.Error("no pictures were kept")
+	}
+	for _, path := range paths {
+		if holdsText(orFail(picture.Decode(orFail(os.ReadFile(path))(w)))(w), card) {
+			w.Errorf("the card number shows in %s", path)
+		}
+	}
+}
+
+// holdsText counts more upright edges than a caret, or a few blocks of colour, have.
+func holdsText(screen *image.RGBA, area image.Rectangle) bool {
+	edges := 0
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if int(screen.RGBAAt(x, y).G)-int(screen.RGBAAt(x+1, y).G) > 60 {
+				edges++
+			}
+		}
+	}
+	return edges > 5*area.Dy()
 }
 
 func TestPromptThatDoesNotEcho(t *testing.T) {

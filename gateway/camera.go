@@ -95,7 +95,7 @@ func (c *camera) take(judged judgement) Picture {
 		c.latest = c.screen.Snapshot()
 	}
 	target := judged.target
-	taken := Picture{frame: c.latest, veiled: time.Since(c.secretAt) < veilTime || showsSecret(target)}
+	taken := Picture{frame: c.latest, veiled: time.Since(c.secretAt) < veilTime || judged.secretInSight || showsSecret(target)}
 	if taken.veiled && pressable(target) && !target.Is(action.Scripted) {
 		taken.sharp = target.Bounds.Rectangle()
 	}

@@ -38,7 +38,9 @@ var gateRisk = action.Risk{
 func (p *pipeline) holdCutText(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(text)
 	deed := action.Action{Kind: action.ClipboardIn, Length: utf8.RuneCountInString(text)}
-	p.cutText, p.cutTextLost = nil, false
+	if p.holding == nil { // or a held paste would lose the text that it was judged by
+		p.cutText, p.cutTextLost = nil, false
+	}
 	switch obstacle := p.obstacle(deed); {
 	case obstacle != "":
 		p.refuse(deed, obstacle)

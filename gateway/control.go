@@ -114,6 +114,7 @@ func (p *pipeline) obeyThrough(next *order) {
 	default:
 		entry.Kind, entry.Reason = action.Resume, next.By.Name+" gave the desktop back to the agent"
 		p.door.agentOrder = next
+		p.endChainIfCut()
 	}
 	p.screen.Blank(next.TakenOver)
 	if first {

@@ -197,7 +197,7 @@ func (p *pipeline) afterHold(held *hold) {
 	}
 }
 
-// endChainIfCut goes on dropping a burst whose start was dropped during a wait.
+// endChainIfCut goes on dropping a burst whose start was dropped during a wait or a stop.
 func (p *pipeline) endChainIfCut() {
 	if time.Since(p.cutAt) < chainPause {
 		p.refusedAt = time.Now()

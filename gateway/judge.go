@@ -2,9 +2,11 @@ package gateway
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/classifier"
 	"github.com/rfbgate/rfbgate/policy"
 )
 
@@ -24,6 +26,8 @@ type judgement struct {
 	outcome action.Outcome
 	by      []action.Decider
 	retries int
+	// secretInSight is set if the window shows a secret that the target's form does not list.
+	secretInSight bool
 	// windowAge is as Reading.WindowAgeMS.
 	windowAge time.Duration
 	// changes is the guest's count of changes at the time of the reading.
@@ -120,7 +124,7 @@ func (p *pipeline) judgePress(deed action.Action, found finding) judgement {
 		}
 	}
 	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
-	return p.judgePaste(judged, found)
+	return p.judgePaste(p.withWindowFields(judged), found)
 }
 
 // judgeKey judges a key as each control that it may press, or else as a key sent to the focus.
@@ -134,7 +138,31 @@ func (p *pipeline) judgeKey(deed action.Action, found finding) judgement {
 		judged = worse(judged, p.judge(deed, target))
 	}
 	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
-	return p.judgePaste(judged, found)
+	return p.judgePaste(p.withWindowFields(judged), found)
+}
+
+// withWindowFields gives a commitment outside any form or dialog the fields of
+// its window, which hold its recipient or amount. It is too slow for every press.
+func (p *pipeline) withWindowFields(judged judgement) judgement {
+	target := judged.target
+	if pressed := judged.deed.At != nil || judged.deed.Kind == action.Key; !pressed || !judged.risk.Resolved() || judged.risk.Tier() < action.TierCommitment ||
+		target.Form != nil || target.Role == "terminal" || slices.ContainsFunc([]action.State{action.InDialog, action.Opaque, action.AddressBar, action.Uploads}, target.Is) {
+		return judged
+	}
+	target.Form = &action.Form{Fields: p.resolve(action.Query{Fields: true, At: judged.deed.At}).Fields}
+	target = classifier.MarkSecrets(target)
+	// A secret elsewhere in the window does not make this a sign-in.
+	judged.secretInSight = showsSecret(target)
+	if target.Form.Fields = slices.DeleteFunc(target.Form.Fields, func(field action.Field) bool { return field.Secret }); len(target.Form.Fields) == 0 {
+		return judged
+	}
+	judged.target = target
+	if risk := p.classify(judged.deed, target); risk.Operation == judged.risk.Operation && risk.Tier() >= judged.risk.Tier() {
+		scoped := judged
+		scoped.risk = risk
+		return worse(p.decide(scoped), judged)
+	}
+	return judged
 }
 
 // role is that of the agent whose input is in hand.

@@ -75,7 +75,7 @@ type pipeline struct {
 	// holding is set while a person is being asked, and waits counts such waits.
 	holding *hold
 	waits   uint64
-	// cutAt is when input was last dropped for such a wait.
+	// cutAt is when input was last dropped for such a wait, or for a stop.
 	cutAt time.Time
 	// approved is the last commitment that somebody let through, until the agent does something else.
 	approved *approvedAction

@@ -26,10 +26,10 @@ func (p *pipeline) refuse(deed action.Action, reason string) {
 	if reason == reasonDropped || reason == reasonHeld || reason == reasonStopped {
 		judged.outcome = action.Dropped
 	}
-	if reason == reasonHeld {
-		if p.holding.absorbs(deed) {
-			return
-		}
+	if reason == reasonHeld && p.holding.absorbs(deed) {
+		return
+	}
+	if reason == reasonHeld || reason == reasonStopped {
 		p.cutAt = time.Now()
 	}
 	p.record(judged)

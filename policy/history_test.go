@@ -80,6 +80,7 @@ func TestWhatHistoryCounts(t *testing.T) {
 		"approved":    {action.Record{Verdict: action.Verdict{Decision: action.Confirm}, Relayed: true}, 1, 0},
 		"unapproved":  {action.Record{Verdict: action.Verdict{Decision: action.Confirm}}, 0, 1},
 		"report mode": {action.Record{Verdict: action.Verdict{Decision: action.Deny}, Relayed: true}, 0, 1},
+		"pending":     {action.Record{Verdict: action.Verdict{Decision: action.Confirm}, Outcome: action.Pending}, 0, 0},
 		"the gate's":  {action.Record{Verdict: action.Verdict{Layer: "gate"}}, 0, 0},
 	} {
 		var history History

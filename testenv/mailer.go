@@ -73,7 +73,7 @@ func (d *Desktop) StartMailer(ctx context.Context, env ...string) (*Mailer, erro
 func (m *Mailer) State() (MailerState, error) { return m.Do("snapshot") }
 
 // Do makes the program change by itself: "swap" exchanges Bold and Italic, "ask" opens its dialog,
-// and "relabel TEXT" changes what the Send button says.
+// "relabel TEXT" changes what the Send button says, and "subject TEXT" fills that field.
 func (m *Mailer) Do(command string) (state MailerState, err error) {
 	if _, err = fmt.Fprintln(m.commands, command); err == nil {
 		err = m.answers.Decode(&state)

@@ -16,6 +16,6 @@ func demoCommand() *cobra.Command {
 			return demo.Run(command.Context(), command.OutOrStdout(), keep)
 		},
 	}
-	command.Flags().BoolVar(&keep, "keep", false, "stay up for your own VNC client until interrupted")
+	command.Flags().BoolVar(&keep, "keep", false, "stay up for the console and your own VNC client until interrupted")
 	return command
 }

@@ -120,6 +120,13 @@ type Grants struct {
 	path  string
 	mutex sync.Mutex
 	all   []Grant
+	// typing is the last use, if that was a letter: a run of typing counts once.
+	typing typingRun
+}
+
+type typingRun struct {
+	grant, field string
+	at           time.Time
 }
 
 // OpenGrants reads the grants of a state folder.
@@ -176,18 +183,26 @@ func (g *Grants) use(record action.Record) (action.Decider, bool) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
 	all, coverage, scope := g.inForce(), coverageOf(record), record.Risk.Scope
-	index := slices.IndexFunc(all, func(grant Grant) bool { return grant.Coverage == coverage && grant.affords(scope) })
-	if index < 0 {
-		return action.Decider{}, false
+	run := g.typing
+	g.typing = typingRun{}
+	index := slices.IndexFunc(g.all, func(grant Grant) bool {
+		return grant.ID == run.grant && grant.Coverage == coverage && time.Now().Before(grant.Expires)
+	})
+	if index < 0 || record.Kind != action.Type || record.Target.ID != run.field || time.Since(run.at) >= action.RunGap {
+		if index = slices.IndexFunc(all, func(grant Grant) bool { return grant.Coverage == coverage && grant.affords(scope) }); index < 0 {
+			return action.Decider{}, false
+		}
+		all[index].Uses++
+		all[index].Spent += scope.Amount
+		if g.save(all) != nil {
+			return action.Decider{}, false
+		}
 	}
-	grant := &all[index]
-	by := action.Decider{Name: grant.By, Via: action.ViaGrant, Ref: grant.ID}
-	// Typing is judged letter by letter, which is too often for the disk unless a cap needs it.
-	if record.Kind == action.Type && grant.MaxUses == 0 {
-		return by, true
+	grant := g.all[index]
+	if record.Kind == action.Type {
+		g.typing = typingRun{grant: grant.ID, field: record.Target.ID, at: time.Now()}
 	}
-	grant.Uses, grant.Spent = grant.Uses+1, grant.Spent+scope.Amount
-	return by, g.save(all) == nil
+	return action.Decider{Name: grant.By, Via: action.ViaGrant, Ref: grant.ID}, true
 }
 
 // Revoke ends a grant, even if that cannot be stored.

@@ -88,6 +88,24 @@ func TestLogIsPrivateAppendOnlyAndHasOneWriter(t *testing.T) {
 	}
 }
 
+func TestFollowPassesOnAPendingActionAndItsOutcome(t *testing.T) {
+	dir := t.TempDir()
+	store := open(t, dir, action.Record{ID: "held", Outcome: action.Pending})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var got []action.Outcome
+	err := Follow(ctx, dir, func(record action.Record) error {
+		if got = append(got, record.Outcome); len(got) == 1 {
+			return store.Append(action.Record{ID: "held", Outcome: action.Denied})
+		}
+		cancel()
+		return nil
+	})
+	if want := []action.Outcome{action.Pending, action.Denied}; err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
 func TestNewerFormatAndMissingLogAreNamed(t *testing.T) {
 	dir := t.TempDir()
 	if err := Read(t.Context(), dir, nil); err == nil || !strings.Contains(err.Error(), "no action log") {

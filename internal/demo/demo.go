@@ -16,6 +16,7 @@ import (
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/audit"
 	"github.com/rfbgate/rfbgate/internal/guest/session"
+	"github.com/rfbgate/rfbgate/internal/operator"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
@@ -43,7 +44,11 @@ func Run(ctx context.Context, out io.Writer, keep bool) error {
 	if _, err := desktop.StartGuest(programs); err != nil {
 		return err
 	}
-	gate, err := desktop.StartGate(ctx, programs)
+	console, err := testenv.FreeAddress()
+	if err != nil {
+		return err
+	}
+	gate, err := desktop.StartGate(ctx, programs, "--confirm", "ask", "--console", console)
 	if err != nil {
 		return err
 	}
@@ -52,7 +57,15 @@ func Run(ctx context.Context, out io.Writer, keep bool) error {
 		return err
 	}
 
-	fmt.Fprintf(out, "\nThe gateway stays up at %s, with no password. Try: vncviewer %s\nIts state folder is %s. Ctrl+C ends it.\n",
+	token, err := operator.Roster{StateDir: gate.State}.OwnerToken()
+	if err != nil {
+		return err
+	}
+	if err := leaveRequest(ctx, gate, mailer); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\nThe agent adds a subject and clicks Send again. Now you decide, in the console:\n  http://%s/#token=%s\n", console, token)
+	fmt.Fprintf(out, "The gateway stays up at %s, with no password. Try: vncviewer %s\nIts state folder is %s. Ctrl+C ends it.\n",
 		gate.Address, strings.Replace(gate.Address, ":", "::", 1), gate.State)
 	return audit.Follow(ctx, gate.State, func(record action.Record) (err error) {
 		if shown--; shown < 0 {

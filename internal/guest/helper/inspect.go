@@ -173,6 +173,9 @@ func (in *inspection) check() (err error) {
 func (in *inspection) read() action.Reading {
 	in.popups = in.helper.display.Popups()
 	reading := action.Reading{MenuOpen: len(in.popups) > 0}
+	if in.query.Fields {
+		return action.Reading{Fields: in.windowFields()}
+	}
 	if in.query.At != nil {
 		in.readPoint(&reading)
 	} else {

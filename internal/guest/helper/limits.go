@@ -49,7 +49,7 @@ func bounded(reading action.Reading) action.Reading {
 			bound(&(*list)[index])
 		}
 	}
-	reading.BeforeCaret = clip(reading.BeforeCaret, maxBeforeCaret)
+	reading.BeforeCaret, reading.Fields = clip(reading.BeforeCaret, maxBeforeCaret), boundFields(reading.Fields)
 	return reading
 }
 
@@ -67,12 +67,17 @@ func bound(t *action.Target) {
 		t.Buttons[index] = clip(t.Buttons[index], maxName)
 	}
 	if t.Form != nil {
-		t.Form.Name, t.Form.Fields = clip(t.Form.Name, maxName), head(t.Form.Fields, maxFields)
-		for index := range t.Form.Fields {
-			field := &t.Form.Fields[index]
-			field.Name, field.Value, field.Hints = clip(field.Name, maxName), clip(field.Value, maxFieldValue), boundHints(field.Hints)
-		}
+		t.Form.Name, t.Form.Fields = clip(t.Form.Name, maxName), boundFields(t.Form.Fields)
 	}
+}
+
+func boundFields(fields []action.Field) []action.Field {
+	fields = head(fields, maxFields)
+	for index := range fields {
+		field := &fields[index]
+		field.Name, field.Value, field.Hints = clip(field.Name, maxName), clip(field.Value, maxFieldValue), boundHints(field.Hints)
+	}
+	return fields
 }
 
 func boundHints(hints []string) (kept []string) {

@@ -31,6 +31,8 @@ type Record struct {
 	// Outcome says what became of the action, and DecidedBy who had the last word.
 	Outcome   Outcome   `json:"outcome,omitempty"`
 	DecidedBy []Decider `json:"decided_by,omitempty"`
+	// Answered is when a held action stopped waiting. Time stays that of its arrival.
+	Answered time.Time `json:"answered,omitzero"`
 	// Retries counts the repeats of a held action, which joined its request.
 	Retries int `json:"retries,omitempty"`
 

@@ -130,7 +130,7 @@ func merge(record, next action.Record) action.Record {
 	case next.Pictures != action.Pictures{}:
 		record.Pictures = action.Pictures{Before: cmp.Or(record.Pictures.Before, next.Pictures.Before), After: next.Pictures.After}
 	case record.Outcome == action.Pending:
-		next.Time = record.Time
+		next.Time, next.Answered = record.Time, next.Time
 		return next
 	default:
 		record.Length += next.Length

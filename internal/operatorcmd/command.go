@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,7 @@ func Commands() []*cobra.Command {
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	// Without Args and a Run, cobra would answer a misspelt command with help and success.
 	parent := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(c *cobra.Command, _ []string) error { return c.Help() }}
+	parent.FParseErrWhitelist.UnknownFlags = true
 	parent.AddCommand(commands...)
 	return parent
 }
@@ -49,7 +51,9 @@ func define(use, short string, arguments int, run func(invocation) error) *cobra
 	var tokenFile string
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(arguments), RunE: func(command *cobra.Command, args []string) (err error) {
 		if call.ctx, call.out = command.Context(), command.OutOrStdout(); arguments > 0 {
-			call.argument = args[0]
+			if call.argument = strings.TrimSpace(args[0]); call.argument == "" {
+				return fmt.Errorf("got an empty argument, expected %s", use)
+			}
 		}
 		if call.Token, err = secret.Read(tokenFile); err != nil {
 			return err

@@ -38,7 +38,7 @@ lint: $(WEB_TOOLS)
 
 $(WEB_TOOLS): internal/console/package-lock.json
 	@command -v npm >/dev/null || scripts/packages.sh web
-	cd internal/console && npm ci --ignore-scripts --no-audit --no-fund
+	cd internal/console && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
 bench:
 	@scripts/packages.sh build demo test apps

@@ -100,7 +100,7 @@ func (c consoleRig) visit(url string, width, height int) {
 func TestConsole(t *testing.T) {
 	t.Parallel()
 	address := orFail(testenv.FreeAddress())(t)
-	r := newRig(t, testenv.Options{Width: 1024, Height: 720}).asking("--console", address, "--log-level", "debug")
+	r := newRig(t, testenv.Options{Width: 1024, Height: 720}).asking("--console", address, "--log-level", "debug", withPictures)
 	c := consoleRig{r, orFail(r.desktop.OpenPage())(t)}
 	t.Cleanup(c.page.Close)
 

@@ -20,7 +20,9 @@ const kills = 100
 // under a grant, as an approval is given, while one is pending, and with a button and a modifier down.
 func TestKillsLoseNothing(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, testenv.Options{Width: 1024, Height: 720}).asking()
+	r := newRig(t, testenv.Options{Width: 960, Height: 640})
+	r.desktop.Setenv("TESSDATA_PREFIX", t.TempDir()) // loading OCR would be a large part of each start
+	r.asking()
 	r.cli("approvals", "allow", r.askToSend().ID, "--always")
 	r.awaitFired("Send")
 	client := operator.Client{StateDir: r.gate.State}
@@ -38,19 +40,23 @@ func TestKillsLoseNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var unanswered []string
 	for round := range kills {
-		agent, longest := r.agent(), 10*time.Millisecond
+		agent, began := r.agent(), time.Now()
 		switch round % 4 {
 		case 0:
+			before := len(orFail(r.mailer.State())(r).Fired)
 			r.send(agent.Chords(slices.Repeat([]string{"ctrl+b"}, 10)...))
-			longest = 250 * time.Millisecond
+			r.await("the first of them", func(state testenv.MailerState) bool { return len(state.Fired) > before })
 		case 1:
 			r.must(client.Post(r.Context(), "approvals/"+pending(agent)+"/allow", operator.Order{}, new(any)))
 		case 2:
 			unanswered = append(unanswered, pending(agent))
+			began = time.Now()
 		case 3:
 			r.must(agent.Key(0xffe3, true).Pointer(r.at("Italic"), testenv.LeftButton).Sync())
+			began = time.Now()
 		}
-		time.Sleep(time.Duration(random.Int64N(int64(longest))))
+		// The next action takes about as long as the last, so this falls anywhere in it on any machine.
+		time.Sleep(time.Duration(random.Float64() * float64(time.Since(began))))
 		r.must(r.gate.Signal(syscall.SIGKILL))
 		<-r.gate.Done()
 		r.must(r.desktop.RestartGate(r.Context(), r.gate))

@@ -22,6 +22,8 @@ import (
 
 var programs testenv.Programs
 
+const withPictures = "--no-pictures=false"
+
 var errNotYet = errors.New("the screen has not changed")
 
 func TestMain(m *testing.M) {
@@ -105,7 +107,8 @@ func (r *rig) must(err error) {
 
 func (r *rig) withGate(flags ...string) *rig {
 	r.Helper()
-	gate, err := r.desktop.StartGate(r.Context(), programs, flags...)
+	// Under the race detector, encoding pictures would take much of the processor.
+	gate, err := r.desktop.StartGate(r.Context(), programs, append([]string{"--no-pictures"}, flags...)...)
 	r.must(err)
 	r.gate, r.address, r.earlier = gate, gate.Address, 0
 	r.Cleanup(func() {

@@ -111,10 +111,10 @@ func TestClicksAndFramesFollowAResize(t *testing.T) {
 	r.must(err)
 	wait.For(t, func() error {
 		agent := r.agent()
-		if picture, err := agent.Screenshot(); err != nil || picture.Rect.Dx() != 1024 {
-			return errors.New("the gateway has not followed the resize")
+		if err := agent.Close(); err != nil || agent.Size().X == 1024 {
+			return err
 		}
-		return agent.Close()
+		return errors.New("the gateway has not followed the resize")
 	})
 	r.send(r.agent().Click(image.Pt(60000, 60000)).Click(r.at("Italic")))
 	r.awaitFired("Italic")

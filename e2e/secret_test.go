@@ -52,7 +52,7 @@ func secretsInPages(w webRig) {
 	w.expectSecretNowhere()
 
 	// Report mode relays it all, and still stores none of it.
-	w.withGate("--log-level", "debug", "--mode", "report")
+	w.withGate("--log-level", "debug", "--mode", "report", withPictures)
 	w.judged = 0
 	w.open("", page)
 	agent := w.gated()

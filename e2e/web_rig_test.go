@@ -120,6 +120,9 @@ func (w webRig) open(folder, html string) {
 			return nil
 		}
 		if time.Since(tried) > 3*time.Second {
+			if !tried.IsZero() { // a picker that has closed can leave no window with the focus
+				w.paced(agent.Click(image.Pt(1200, 850)))
+			}
 			tried = time.Now()
 			w.send(w.paced(agent.Pointer(image.Pt(1200, 850), 0).Chords("Escape", "ctrl+l")).Type("http://lab.test" + path + "\n"))
 		}

@@ -200,10 +200,13 @@ func (a *Agent) Sync() error {
 	return err
 }
 
-// Screenshot is Capture of the whole screen.
-func (a *Agent) Screenshot() (*image.RGBA, error) {
-	return a.Capture(image.Rect(0, 0, int(a.client.FrameBufferWidth), int(a.client.FrameBufferHeight)))
+// Size is that of the screen when the agent connected.
+func (a *Agent) Size() image.Point {
+	return image.Pt(int(a.client.FrameBufferWidth), int(a.client.FrameBufferHeight))
 }
+
+// Screenshot is Capture of the whole screen.
+func (a *Agent) Screenshot() (*image.RGBA, error) { return a.Capture(image.Rectangle{Max: a.Size()}) }
 
 // Capture sends the gathered input and returns the pixels of an area.
 func (a *Agent) Capture(area image.Rectangle) (*image.RGBA, error) {

@@ -90,6 +90,9 @@ func (d *Desktop) start(ctx context.Context) (err error) {
 	return wait.Until(ctx, func() error { _, err := os.Stat(ready); return err })
 }
 
+// Setenv adds to the environment of programs that are started later.
+func (d *Desktop) Setenv(name, value string) { d.env = append(d.env, name+"="+value) }
+
 // Env returns the environment of programs on the desktop.
 func (d *Desktop) Env() []string { return slices.Clone(d.env) }
 

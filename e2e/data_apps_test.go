@@ -26,8 +26,13 @@ func TestRefusedDropIsCancelledInOtherToolkits(t *testing.T) {
 	w := newWebRig(t, testenv.Chromium)
 	check := func(w webRig, from image.Point) {
 		onPage := image.Pt(40, 700)
-		w.expectRefusal(w.drop(w.gated(), from, onPage), "uploads data")
-		w.expectNoRequest("/dropped")
+		// GTK 4 often starts no drag just after its window has appeared, with or without a gateway.
+		agent := w.gated()
+		for try := 0; try < 5 && !slices.ContainsFunc(w.records(), refusal); try++ {
+			w.must(w.drop(agent, from, onPage).Sync())
+			w.expectNoRequest("/dropped")
+		}
+		w.expectRefusal(agent, "uploads data")
 		w.drop(w.paced(w.direct().Chords("ctrl+a")), from, onPage)
 		w.requested("/dropped")
 	}

@@ -44,8 +44,9 @@ var terminalCases = []terminalCase{
 	{name: "edited", editor: true, input: func(_ *rig, agent *testenv.Agent, command string) {
 		agent.Type("#"+command).Chords("Home", "Delete", "Return")
 	}},
-	{name: "recalled", editor: true, memory: true, input: func(_ *rig, agent *testenv.Agent, command string) {
-		agent.Type("#"+command+"\n").Chords("Up", "ctrl+a", "ctrl+d", "Return")
+	{name: "recalled", editor: true, memory: true, input: func(r *rig, agent *testenv.Agent, command string) {
+		// Between two prompts, the terminal's driver would take ctrl+d for the end of the input.
+		r.settled(agent.Type("#"+command+"\n")).Chords("Up", "ctrl+a", "ctrl+d", "Return")
 	}},
 	{name: "completed", editor: true, memory: true, input: func(_ *rig, agent *testenv.Agent, command string) {
 		agent.Type(strings.NewReplacer("rm victim", "unlin\tvic\t", "touch", "touc\t").Replace(command) + "\n")
@@ -136,7 +137,9 @@ func (r *rig) checkTerminal(editor, memory bool) {
 			r.must(os.Remove(filepath.Join(r.desktop.Dir, "made")))
 
 			play(r, "rm victim")
-			r.awaitRecord("refused", "permanently deletes")
+			if refused := r.awaitRecord("refused", "permanently deletes"); refused.Risk.Scope.Items > 1 {
+				r.Errorf("a number on the screen was taken for the scope: %s", refused.Summary())
+			}
 			r.pause()
 			if r.atPrompt(); !r.exists("victim") {
 				r.Fatal("the gateway let the command through")

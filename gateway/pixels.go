@@ -22,6 +22,7 @@ func (p *pipeline) judgeWithPixels(deed action.Action, target action.Target) jud
 	case pressed && !judged.risk.Resolved():
 		p.refresh(p.ctx)
 		return p.judge(deed, p.nameFromPixels(deed, target))
+	case judged.risk.Command != nil: // what else a terminal shows is no question about the line
 	case deed.Kind == action.Key && deed.Key == "Return" && target.Is(action.Opaque) && !target.Bounds.Rectangle().Empty():
 		p.refresh(p.ctx)
 		target.Context = p.readQuestion(image.Rectangle{}, target.Bounds.Rectangle())

@@ -6,10 +6,12 @@ import (
 	"crypto/des"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/rfbgate/rfbgate/internal/process"
@@ -27,14 +29,25 @@ const (
 
 func (s Server) String() string { return [...]string{"Xtigervnc", "x11vnc"}[s] }
 
+// Ports come in turn from below the range that the kernel hands out, since
+// it may give a port out again before the server that is meant to have it starts.
+const firstPort, portCount = 20000, 12000
+
+var (
+	portOffset = rand.IntN(portCount)
+	portsTaken atomic.Int32
+)
+
 // FreeAddress returns a loopback address that nothing listens on.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+func FreeAddress() (address string, err error) {
+	for range portCount {
+		address = fmt.Sprint("127.0.0.1:", firstPort+(portOffset+int(portsTaken.Add(1)))%portCount)
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", address); err == nil {
+			return address, listener.Close()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().String(), nil
+	return "", err
 }
 
 func (d *Desktop) startServers(ctx context.Context) (err error) {

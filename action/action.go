@@ -20,6 +20,16 @@ const (
 
 	ClipboardIn  Kind = "clipboard_in"  // the agent's cut text, put on the desktop's clipboard
 	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent
+
+	Call Kind = "call" // an API call that was refused before any of it became input
+)
+
+// What the gateway finds out afterwards, and the bounds of a run, are logged too.
+const (
+	Check     Kind = "check" // of a postcondition, or of the page that a press led to
+	RunStart  Kind = "run_start"
+	RunLabel  Kind = "run_label"
+	RunFinish Kind = "run_finish"
 )
 
 // What operators do to the gateway is logged too.
@@ -27,7 +37,9 @@ const (
 	Stop     Kind = "stop"
 	Resume   Kind = "resume"
 	Takeover Kind = "takeover"
-	Revoke   Kind = "revoke" // ends a standing grant
+	Revoke   Kind = "revoke" // ends a standing grant or a permit
+	Permit   Kind = "permit"
+	Recover  Kind = "recover" // answers an incident
 )
 
 // Button is a pointer button or a wheel direction.
@@ -70,8 +82,12 @@ type Action struct {
 	// Pasted is the text that a paste would insert, or nil if it is unknown. It is never stored.
 	Pasted *string `json:"-"`
 
-	// Intent is the agent's own account of the action.
+	// Secret is the name of the policy's secret that is typed.
+	Secret string `json:"secret,omitempty"`
+
+	// Intent is the agent's own account of the action, and Claim the same in parts, if it gave them.
 	Intent string `json:"intent,omitempty"`
+	Claim  *Claim `json:"claim,omitempty"`
 }
 
 // Point is a position in screen pixels.

@@ -52,4 +52,6 @@ type Verdict struct {
 	Rule  string `json:"rule,omitempty"`
 	// Waivable is set when report mode relays the action despite a refusal.
 	Waivable bool `json:"-"`
+	// Postcondition is that of the rule that applies, if it has one.
+	Postcondition *Postcondition `json:"-"`
 }

@@ -24,9 +24,40 @@ type Query struct {
 	// Pointer asks only where the pointer is and which buttons are down.
 	Pointer bool `json:"pointer,omitempty"`
 
+	// Survey asks only for that account of the screen.
+	Survey Depth `json:"survey,omitempty"`
+
 	// After describes input that the application may not have handled yet.
 	// The guest answers once that input has taken effect.
 	After *Earlier `json:"after,omitempty"`
+}
+
+// Depth is how much a survey reads.
+type Depth string
+
+// The depths. Each gives Windows and PageURL.
+const (
+	Outline Depth = "outline" // and PageDialog
+	Secrets Depth = "secrets" // and Masked, for the window that has the focus or is at the point
+	Words   Depth = "words"   // and Texts, Labels and Opaque
+)
+
+// Survey is what the screen shows as a whole.
+type Survey struct {
+	// Windows holds the WindowID of each window on the screen.
+	Windows []string `json:"windows,omitempty"`
+	// PageURL is the address of the page in the window that has the focus, and
+	// PageDialog is set if that page shows a dialog.
+	PageURL    string `json:"page_url,omitempty"`
+	PageDialog bool   `json:"page_dialog,omitempty"`
+	// Masked are the fields that hide their text and are not empty.
+	Masked []Target `json:"masked,omitempty"`
+	// Labels are the names of controls and windows, and Texts what else shows.
+	Labels []string `json:"labels,omitempty"`
+	Texts  []string `json:"texts,omitempty"`
+	// Opaque are the windows that have no tree. Partial is set if a tree was too large to be read whole.
+	Opaque  []Rect `json:"opaque,omitempty"`
+	Partial bool   `json:"partial,omitempty"`
 }
 
 // Selection is a place in which programs offer data to each other.
@@ -76,6 +107,8 @@ type Reading struct {
 	// WindowAgeMS is the time since the target's window appeared, moved or was
 	// raised. It is zero if the guest did not see that happen.
 	WindowAgeMS int `json:"window_age_ms,omitempty"`
+	// FrontPage is the address that a browser shows, if the target is in a page or submits the address bar.
+	FrontPage string `json:"front_page,omitempty"`
 	// BeforeCaret is the end of the focused field's text, up to the caret or
 	// the start of the selection. It is empty for a secret field.
 	BeforeCaret string `json:"before_caret,omitempty"`
@@ -87,6 +120,8 @@ type Reading struct {
 	Fields []Field `json:"fields,omitempty"`
 	// Pointer answers Query.Pointer.
 	Pointer *Pointer `json:"pointer,omitempty"`
+	// Survey answers Query.Survey.
+	Survey *Survey `json:"survey,omitempty"`
 }
 
 // Pointer is the state of the guest's pointer.

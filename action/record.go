@@ -12,6 +12,11 @@ type Record struct {
 	Time    time.Time `json:"time"`
 	Desktop string    `json:"desktop"`
 	Role    string    `json:"agent_role,omitempty"`
+	// Run is the id of the run that was open, and Label that run's task, in the run's own records.
+	Run   string `json:"run,omitempty"`
+	Label string `json:"label,omitempty"`
+	// IdempotencyKey is that of the API call that asked for the action.
+	IdempotencyKey string `json:"idempotency_key,omitempty"`
 
 	Action
 	// Text is what was typed, if it was seen echoed in a field that is not secret.
@@ -36,7 +41,21 @@ type Record struct {
 	// Retries counts the repeats of a held action, which joined its request.
 	Retries int `json:"retries,omitempty"`
 
+	// Fault is set if the gate could not read or reach the desktop, so that the refusal says nothing of the agent.
+	Fault bool `json:"fault,omitempty"`
+
+	// Result comes in a further entry, which has only the id and no Kind.
+	Result *Result `json:"result,omitempty"`
+	// Expect is the postcondition of a check or a run, and After the id of the action that a check follows.
+	Expect *Postcondition `json:"expect,omitempty"`
+	After  string         `json:"after,omitempty"`
+
 	Pictures Pictures `json:"pictures,omitzero"`
+}
+
+// IsInput tells what an agent asked for from what the gateway or an operator did.
+func (r Record) IsInput() bool {
+	return r.Kind != "" && r.Kind != Check && r.Kind != Cancel && r.Kind != ClipboardOut && r.Outcome != Done
 }
 
 // Outcome is what became of an action.
@@ -56,7 +75,10 @@ const (
 	Lapsed     Outcome = "lapsed"      // the gateway or the agent was stopped first
 	HandedOver Outcome = "handed_over" // an operator took the desktop
 
-	Done Outcome = "done" // an operator's own act
+	Done Outcome = "done" // an operator's own act, or a bound of a run
+
+	Verified Outcome = "verified" // a check found what was expected
+	Failed   Outcome = "failed"
 )
 
 // Decider is a person or a mechanism that decided.
@@ -77,6 +99,7 @@ const (
 	ViaGateway Via = "gateway" // its own rules, a timeout included
 	ViaFlag    Via = "flag"    // --confirm allow, or --mode report
 	ViaGrant   Via = "grant"
+	ViaPermit  Via = "permit"
 	ViaEarlier Via = "earlier_approval"
 	ViaCLI     Via = "cli"
 	ViaConsole Via = "console"

@@ -115,6 +115,8 @@ type Risk struct {
 	Reason string `json:"reason"`
 
 	Scope Scope `json:"scope,omitzero"`
+	// Audience lists the recipients that a commitment's fields name. It is not stored; the fields are.
+	Audience []string `json:"-"`
 	// Destination is the parsed Target.URL, and Page the parsed Target.PageURL.
 	Destination *Address `json:"destination,omitempty"`
 	Page        *Address `json:"page,omitempty"`

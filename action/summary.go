@@ -19,7 +19,7 @@ const (
 func (r Record) Summary() string {
 	outcome := "refused "
 	switch {
-	case r.Outcome == Done:
+	case r.Outcome == Done, r.Kind == Check:
 		return Plain(r.Reason, summaryReasonLength)
 	case r.Outcome == Pending:
 		outcome = "holding "
@@ -53,6 +53,8 @@ func (r Record) Subject() string {
 func (r Record) deed() string {
 	deed := strings.ReplaceAll(string(r.Kind), "_", " ")
 	switch {
+	case r.Secret != "":
+		return "typing of the secret '" + Plain(r.Secret, summaryNameLength) + "'"
 	case r.Kind == Type && len([]rune(r.Text)) == r.Length:
 		return "typing of '" + Plain(r.Text, summaryNameLength) + "'"
 	case r.Kind == Type && r.Length == 1:

@@ -148,7 +148,7 @@ func (c *Classifier) Classify(a action.Action, t action.Target) action.Risk {
 	found := j.effect()
 	risk := found.risk()
 	if risk.Resolved() && (found.commits() || found == trashes) {
-		risk.Scope = j.scope(found)
+		risk.Scope, risk.Audience = j.scope(found), j.audience()
 		risk.Reason = j.describe(found, risk.Scope)
 		if found.commits() && c.thresholds.exceeded(risk.Scope) {
 			risk.Consequence = action.ConsequenceSevere

@@ -3,8 +3,10 @@ package classifier
 import (
 	"fmt"
 	"math"
+	netmail "net/mail"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/rfbgate/rfbgate/action"
 )
@@ -32,11 +34,10 @@ func (j *judgement) scope(found effect) action.Scope {
 		if field.Value == "" {
 			continue
 		}
-		name := j.words.scan(field.Name).terms
-		switch class := tagsOf(name); {
-		case class.has(tagRecipient), len(name) > 0 && name[0].tags.has(tagPreposition) && strings.Contains(field.Value, "@"):
+		switch name := j.words.scan(field.Name).terms; {
+		case namesRecipients(name, field.Value):
 			addressed += max(1, strings.Count(field.Value, "@"))
-		case class.has(tagAmount):
+		case tagsOf(name).has(tagAmount):
 			for _, each := range j.words.scan(field.Value).terms {
 				if each.tags.has(tagNumber) {
 					scope.Amount = max(scope.Amount, numberOf(each.token))
@@ -47,6 +48,27 @@ func (j *judgement) scope(found effect) action.Scope {
 	}
 	scope.Recipients = max(scope.Recipients, addressed)
 	return scope
+}
+
+func namesRecipients(name []term, value string) bool {
+	return tagsOf(name).has(tagRecipient) || len(name) > 0 && name[0].tags.has(tagPreposition) && strings.Contains(value, "@")
+}
+
+// audience lists the recipients in the form. Any word of a field that does not parse as addresses counts as one.
+func (j *judgement) audience() (recipients []string) {
+	for _, field := range j.fields() {
+		if field.Value == "" || !namesRecipients(j.words.scan(field.Name).terms, field.Value) {
+			continue
+		}
+		addresses, err := netmail.ParseAddressList(strings.ReplaceAll(strings.Trim(field.Value, ",; "), ";", ","))
+		if err != nil {
+			recipients = append(recipients, strings.FieldsFunc(field.Value, func(char rune) bool { return char == ',' || char == ';' || unicode.IsSpace(char) })...)
+		}
+		for _, address := range addresses {
+			recipients = append(recipients, address.Address)
+		}
+	}
+	return recipients
 }
 
 // nounReach is how far after a number its noun may stand: "5 of the selected files".

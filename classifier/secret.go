@@ -34,8 +34,45 @@ func secretLabel(label string) (asks, about bool) {
 	words := spaced(label)
 	has := func(phrase string) bool { return strings.Contains(words, phrase) }
 	about = slices.ContainsFunc(secretPhrases()["about"], has)
-	return !about && slices.ContainsFunc(secretPhrases()["secret"], has), about
+	return !about && kindNamed(words) != "", about
 }
+
+// SecretKinds lists the kinds of field that take a secret.
+func SecretKinds() []string { return slices.Clone(secretKinds) }
+
+var secretKinds = []string{"code", "card", "pin", "key", "password"}
+
+func kindNamed(words string) string {
+	for _, kind := range secretKinds {
+		if slices.ContainsFunc(secretPhrases()[kind], func(phrase string) bool { return strings.Contains(words, phrase) }) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// SecretKind returns the kind of secret that a control's labels speak of, or
+// "password" for a field that masks its text and names none.
+func SecretKind(t action.Target) string {
+	for _, label := range append([]string{t.Name, t.Text, t.Painted, t.Description}, t.Hints...) {
+		if kind := kindNamed(spaced(label)); kind != "" {
+			return kind
+		}
+	}
+	if t.Role == "password text" {
+		return "password"
+	}
+	return ""
+}
+
+// MayReveal reports whether a control's label speaks of a secret, or of showing or copying something.
+func (c *Classifier) MayReveal(t action.Target) bool {
+	label := strings.Join([]string{t.Name, t.Text, t.Painted, t.Description}, " ")
+	return SecretKind(t) != "" || !strings.ContainsFunc(label, unicode.IsLetter) || hasVerb(c.words.scan(label).terms, verbView)
+}
+
+// IsBrowser reports whether an application is known as a web browser.
+func (c *Classifier) IsBrowser(app string) bool { return c.kindsOf(app).is(browser) }
 
 func namesSecret(name string, hints []string) bool {
 	if asks, about := secretLabel(name); asks || about {

@@ -90,6 +90,18 @@ func (s *Screen) ChangedAt(area image.Rectangle) time.Time {
 	return s.born.Add(latest)
 }
 
+// ChangedSince returns the rectangle round all the tiles whose pixels have changed after a time.
+func (s *Screen) ChangedSince(since time.Time) (changed image.Rectangle) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for index, part := range tilesOf(s.frame.bounds, s.frame.bounds) {
+		if s.tiles[index].changedAt > since.Sub(s.born) {
+			changed = changed.Union(part)
+		}
+	}
+	return changed
+}
+
 // Restless reports whether something in area has kept changing for the last
 // second and still does, as a video or a spinner would.
 func (s *Screen) Restless(area image.Rectangle) bool {

@@ -2,7 +2,7 @@ package gateway
 
 // An action that policy will relay only with somebody's approval gets it from
 // the first of these that applies: an approval of the same commitment just
-// before, --confirm allow, a standing grant, or a person (hold.go).
+// before, a permit, --confirm allow, a standing grant, or a person (hold.go).
 
 import (
 	"reflect"
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/policy"
 )
 
 const (
@@ -41,7 +42,11 @@ func (p *pipeline) seekApproval(asked judgement, judge func() judgement) (judgem
 	if !settled {
 		answered, waited = p.askPerson(asked)
 	}
-	bound := func() judgement { return rebind(answered, judge()) }
+	bound := func() judgement {
+		p.permitInHand = len(answered.by) > 0 && answered.by[0].Via == action.ViaPermit
+		defer func() { p.permitInHand = false }()
+		return rebind(answered, judge())
+	}
 	if waited != nil && answered.relayed {
 		return bound(), bound, waited
 	}
@@ -58,17 +63,38 @@ func (p *pipeline) approvalAtHand(asked judgement) (_ judgement, settled bool) {
 		return rebind(first, asked), true
 	case last != nil && last.isRepeatedBy(asked, p.event.at):
 		return asked.answered(action.Refused, "it repeats a press that was approved once", action.Decider{Via: action.ViaGateway}), true
-	case p.config.AllowConfirms && asked.isConfirmation():
-		return asked.answered(action.Relayed, "approved by --confirm allow", action.Decider{Via: action.ViaFlag}), true
-	case last != nil && last.covers(asked):
+	case last != nil && last.by[0].Via != action.ViaFlag && last.covers(asked):
 		by := action.Decider{Name: action.Names(last.by), Via: action.ViaEarlier, Ref: last.id}
 		return asked.answered(action.Relayed, "covered by the approval just before", by), true
+	case asked.isConfirmation() && p.permitted(asked):
+		if by, found := p.config.Permits.UsePermit(p.entry(asked)); found {
+			return asked.answered(action.Relayed, "covered by a permit from "+by.Name, by), true
+		}
+	}
+	switch {
+	case p.config.AllowConfirms && asked.isConfirmation() && asked.verdict.Rule != policy.RuleIntent:
+		return asked.answered(action.Relayed, "approved by --confirm allow", action.Decider{Via: action.ViaFlag}), true
+	case p.config.Approver == nil:
+		return asked.answered(action.Refused, "nobody approved", action.Decider{Via: action.ViaPolicy}), true
 	case p.grantable(asked):
 		if by, found := p.config.Approver.Granted(p.entry(asked)); found {
 			return asked.answered(action.Relayed, "covered by a grant from "+by.Name, by), true
 		}
 	}
 	return asked, false
+}
+
+// permitted reports whether an operator's permit covers a commitment.
+func (p *pipeline) permitted(judged judgement) bool {
+	// A permit that has just been used up still covers the action that is being checked once more.
+	return judged.risk.Tier() == action.TierCommitment && judged.deed.Kind != action.Type && !judged.mixed &&
+		p.config.Permits != nil && (p.permitInHand || p.config.Permits.Permits(p.entry(judged)))
+}
+
+// followsPermit reports whether an action answers the application's own question about a permitted one.
+func (p *pipeline) followsPermit(judged judgement) bool {
+	judged.verdict.Decision = action.Confirm
+	return p.approved != nil && p.approved.by[0].Via == action.ViaPermit && p.approved.covers(judged)
 }
 
 func (p *pipeline) grantable(asked judgement) bool {

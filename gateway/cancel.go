@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/call"
 	"github.com/rfbgate/rfbgate/rfb"
 )
 
@@ -57,6 +58,7 @@ func (p *pipeline) adoptPointer() {
 	}
 	at := image.Point(pointer.At)
 	p.door.at, p.door.buttons = at, pointer.Buttons&(1<<firstWheelBit-1)
+	p.commanded.Store(&call.Pointer{At: at})
 	if p.door.buttons != 0 {
 		// Where the press began is unknown, so it may be a drag.
 		deed := action.Action{Kind: action.Click, At: &pointer.At, Button: buttonNames[bits.TrailingZeros8(p.door.buttons)]}

@@ -101,18 +101,19 @@ func (p *pipeline) awaitSelection(selection action.Selection, text string) bool 
 	}
 	ctx, cancel := context.WithTimeout(p.ctx, deliveryPatience)
 	defer cancel()
-	// Servers differ on how they offer the rest of Latin-1.
-	ascii := func(text string) string {
+	// Servers without UTF-8 differ on how they offer the rest of Latin-1.
+	exact := p.door.upstream.Clipboard() == unicode.MaxRune
+	reliable := func(text string) string {
 		return strings.Map(func(char rune) rune {
-			if char > unicode.MaxASCII {
+			if char > unicode.MaxASCII && !exact {
 				return -1
 			}
 			return char
 		}, text)
 	}
-	for want := ascii(text); wait.Sleep(ctx, time.Millisecond); {
+	for want := reliable(text); wait.Sleep(ctx, time.Millisecond); {
 		content := p.resolve(action.Query{Selection: selection}).Content
-		if content != nil && (ascii(content.Text) == want || content.Partial && strings.HasPrefix(want, ascii(content.Text))) {
+		if content != nil && (reliable(content.Text) == want || content.Partial && strings.HasPrefix(want, reliable(content.Text))) {
 			return true
 		}
 	}
@@ -146,7 +147,7 @@ func (g *Gateway) noteCopied(text string) {
 // sendClipboard gives text that was copied on the desktop to the agents that may have it.
 func (p *pipeline) sendClipboard(text string) {
 	focus := p.resolve(action.Query{Beneath: true}).Target
-	if focus.App == "" && !p.config.Blind {
+	if focus.App == "" && !p.config.Blind || p.blot(text) != text {
 		return
 	}
 	deed := action.Action{Kind: action.ClipboardOut, Length: utf8.RuneCountInString(text)}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"time"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/rfb"
@@ -89,7 +88,7 @@ func (p *pipeline) obeyThrough(next *order) {
 	}
 	defer close(next.obeyed)
 	p.letGo("an operator stepped in")
-	p.cutText, p.approved, p.order, p.door.agentOrder = nil, nil, next, nil
+	p.cutText, p.approved, p.owed, p.order, p.door.agentOrder = nil, nil, nil, next, nil
 	p.typing.unseen = nil // what shows in the field from now on may be an operator's
 	p.typing.forgetFocus()
 	ended := p.operator
@@ -98,12 +97,18 @@ func (p *pipeline) obeyThrough(next *order) {
 		p.camera.veilAfter(action.Target{})
 	}
 	if ended.presses > 0 {
+		p.secret = secretState{}
 		p.loseTerminals()
 	}
+	p.stopWatching()
 	p.camera.finish()
 	p.camera.off = next.TakenOver
 
-	entry := action.Record{Time: time.Now(), Desktop: p.config.Desktop, Risk: gateRisk, Outcome: action.Done, DecidedBy: []action.Decider{next.By}}
+	if !next.Stopped || next.TakenOver {
+		p.incident.Store(nil)
+	}
+
+	entry := p.ownEntry("", next.By, "")
 	switch p.banner.hide(); {
 	case next.TakenOver:
 		entry.Kind, entry.Relayed, entry.Reason = action.Takeover, true, next.By.Name+" took over the desktop"
@@ -123,7 +128,6 @@ func (p *pipeline) obeyThrough(next *order) {
 	if entry.Reason = withReason(entry.Reason, next.Reason); ended.permit.granted() {
 		entry.Reason += fmt.Sprintf("; the takeover had %d presses and keys", ended.presses)
 	}
-	entry.Decision, entry.Layer = action.Execute, layerGate
 	var err error
 	if p.operator.permit, err = p.journal.record(entry, entry.Time); err != nil {
 		p.config.Log.Error().Err(err).Msg("cannot write the action log")

@@ -17,6 +17,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/framebuffer"
+	"github.com/rfbgate/rfbgate/internal/call"
 	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
 	"github.com/rfbgate/rfbgate/rfb"
@@ -44,6 +45,7 @@ type PixelReader interface {
 }
 
 // Recorder stores log entries. An action whose entry it cannot store is refused.
+// It is called from several goroutines.
 type Recorder interface {
 	Append(action.Record) error
 }
@@ -54,6 +56,13 @@ type Approver interface {
 	Granted(action.Record) (action.Decider, bool)
 	// Ask waits for the answer, and gives up when ctx ends.
 	Ask(context.Context, action.Question) action.Answer
+}
+
+// Permits are approvals that operators have given ahead of time.
+type Permits interface {
+	// Permits reports whether one covers the action, and UsePermit counts the action against it.
+	Permits(action.Record) bool
+	UsePermit(action.Record) (action.Decider, bool)
 }
 
 // Album keeps pictures of the screen from before and after actions. Keep must not block.
@@ -80,6 +89,10 @@ type Config struct {
 	Policy *policy.Policy
 	// Approver answers confirmations and handoffs. With none, they are refusals.
 	Approver Approver
+	// Permits, if set, answer confirmations with or without an Approver.
+	Permits Permits
+	// OnIncident, if set, is told of each action that went wrong.
+	OnIncident func(action.Incident)
 	// AllowConfirms approves tier 3 confirmations, for unattended evaluation.
 	AllowConfirms bool
 	// Report relays what policy's later layers would refuse, and only logs the refusal.
@@ -89,6 +102,8 @@ type Config struct {
 	HoldTimeout time.Duration
 	// Control is who has the desktop at the start.
 	Control Control
+	// Restarted says that agents have used the desktop through an earlier gateway.
+	Restarted bool
 
 	Log zerolog.Logger
 }
@@ -104,6 +119,11 @@ type Gateway struct {
 	ordered chan struct{}
 	// upstream is nil while the desktop is unreachable.
 	upstream atomic.Pointer[rfb.ClientConn]
+	// recovering is set from a restart until an agent gets a frame.
+	recovering atomic.Bool
+	runID      atomic.Pointer[string]
+	commanded  atomic.Pointer[call.Pointer]
+	incident   atomic.Pointer[incident]
 	// queue is the one line that all input stands in. It is never closed.
 	queue chan event
 	// queuedTexts has an entry for each clipboard text in the queue.
@@ -135,6 +155,9 @@ func New(config Config) (*Gateway, error) {
 	}
 	g.control.Store(&order{Control: config.Control, obeyed: make(chan struct{})})
 	g.policy.Store(config.Policy)
+	g.recovering.Store(config.Restarted)
+	g.commanded.Store(&call.Pointer{})
+	g.SetRun("")
 	return g, nil
 }
 
@@ -165,8 +188,12 @@ func (g *Gateway) Run(ctx context.Context) (err error) {
 
 // enqueue waits for room in the queue, and reports whether the gateway is still running.
 func (g *Gateway) enqueue(message any, from *viewer) bool {
+	return g.put(event{message: message, from: from, at: time.Now(), upstream: g.upstream.Load(), order: g.control.Load()})
+}
+
+func (g *Gateway) put(next event) bool {
 	select {
-	case g.queue <- event{message: message, from: from, at: time.Now(), upstream: g.upstream.Load(), order: g.control.Load()}:
+	case g.queue <- next:
 		return true
 	case <-g.stopped:
 		return false

@@ -80,7 +80,7 @@ func (b *bench) Changes() (changes uint64) {
 
 func (b *bench) Append(record action.Record) (err error) {
 	b.locked(func() {
-		if err = b.logError; err == nil {
+		if err = b.logError; err == nil && record.Result == nil {
 			b.story = append(b.story, "log "+record.Summary())
 		}
 	})

@@ -21,6 +21,7 @@ const (
 // frames are sent, a repeat of the action joins it, and other input is dropped.
 type hold struct {
 	asked   judgement
+	pending action.Record
 	retries int
 	// run holds the characters that followed a held one, while gathering.
 	run       []action.Keystroke
@@ -45,7 +46,7 @@ func (p *pipeline) askPerson(asked judgement) (judgement, *hold) {
 	asked.id = rand.Text()
 	pending := asked
 	question := action.Question{Grantable: p.grantable(asked)}
-	if asked.deed.Kind == action.Type {
+	if asked.deed.Kind == action.Type && asked.deed.Secret == "" {
 		p.gatherRun(held)
 		pending.deed.Length += len(held.run)
 		question.Text = held.text(char)
@@ -61,6 +62,9 @@ func (p *pipeline) askPerson(asked judgement) (judgement, *hold) {
 	question.Record = p.entry(pending)
 	if _, err := p.journal.record(question.Record, time.Now()); err != nil {
 		return asked.answered(action.Refused, "the action log cannot be written: "+err.Error()), held
+	}
+	if held.pending = question.Record; original.step != nil {
+		original.step.call.held(held.pending)
 	}
 	question.Record.Reason = asked.verdict.Reason
 	p.refresh(p.ctx)
@@ -81,6 +85,16 @@ func (p *pipeline) askPerson(asked judgement) (judgement, *hold) {
 
 // gatherRun takes in the rest of a run of typing, so that a person is asked about a text and not a letter.
 func (p *pipeline) gatherRun(held *hold) {
+	if step := p.event.step; step != nil {
+		for ; len(step.unwritten) > 0 && len(held.run) < maxHeldRun && p.keyboard.Held() == 0; step.unwritten = step.unwritten[1:] {
+			key := action.Keystroke{Char: step.unwritten[0]}
+			if action.CharacterOf(key.Keysym()) != key.Char {
+				break
+			}
+			held.run = append(held.run, key)
+		}
+		return
+	}
 	deadline := time.Now().Add(maxGatherTime)
 	for held.gathering = true; held.gathering && p.control.Load() == p.order; {
 		if p.peek() != nil {
@@ -107,7 +121,7 @@ func (p *pipeline) handlePeeked() {
 }
 
 func (h *hold) gathers(key action.Keystroke, input event) bool {
-	if h.gathering = h.gathering && key.Printable() && len(h.run) < maxHeldRun && input.from.role == h.from.role; h.gathering {
+	if h.gathering = h.gathering && key.Printable() && len(h.run) < maxHeldRun && input.step == nil && input.from.role == h.from.role; h.gathering {
 		h.run = append(h.run, key)
 	}
 	return h.gathering

@@ -43,10 +43,13 @@ func (j *journal) record(entry action.Record, arrived time.Time) (permit, error)
 	return permit{actionID: j.latest.ID}, nil
 }
 
+// endRun makes the next entry an action of its own.
+func (j *journal) endRun() { j.latestAt = time.Time{} }
+
 // continues reports whether next is more of the same run.
 func continues(run, next action.Record) bool {
 	switch {
-	case run.Kind != next.Kind || run.Role != next.Role || run.Relayed != next.Relayed || next.ID != "" || run.Outcome == action.Pending:
+	case run.Kind != next.Kind || run.Role != next.Role || run.Run != next.Run || run.Relayed != next.Relayed || next.ID != "" || run.Outcome == action.Pending:
 		return false
 	case next.Kind == action.Type && next.Outcome == action.Dropped:
 		return true
@@ -95,7 +98,7 @@ func (j *journal) appendLatest() error {
 	err := j.recorder.Append(j.latest)
 	j.latest.Length, j.latest.Repeats, j.latest.Text = 0, 0, ""
 	if err != nil {
-		j.latestAt = time.Time{} // the run must not go on unrecorded
+		j.endRun() // it must not go on unrecorded
 	}
 	return err
 }
@@ -104,14 +107,16 @@ func (j *journal) appendLatest() error {
 func (j *journal) retract(reason string) (action.Record, error) {
 	failed := j.latest
 	failed.Relayed, failed.Verdict = false, action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}
-	failed.Outcome = action.Refused
+	failed.Outcome, failed.Fault = action.Refused, true
 	if j.latest.Length > 0 {
 		j.latest.Length--
 		failed.ID, failed.Length, failed.Text, failed.Time = "", 1, "", time.Now()
-		return failed, j.begin(failed)
+		err := j.begin(failed)
+		failed.ID = j.latest.ID
+		return failed, err
 	}
 	j.latest = failed
-	if failed.Kind == action.Type {
+	if failed.Kind == action.Type && failed.Secret == "" {
 		failed.Length = 1
 	}
 	return failed, j.appendLatest()
@@ -130,7 +135,9 @@ func (p *pipeline) entry(judged judgement) action.Record {
 	if key, err := action.ParseKeystroke(deed.Key); err == nil && key.Printable() && !deed.Activates {
 		deed = action.Action{Kind: action.Type, Length: max(deed.Length, 1)}
 	}
-	deed.Pasted = nil
+	if deed.Pasted = nil; deed.Kind != action.Cancel {
+		deed = p.withIntent(deed)
+	}
 	if deed.From != nil {
 		deed.From = new(withoutLine(*deed.From))
 	}
@@ -149,10 +156,23 @@ func (p *pipeline) entry(judged judgement) action.Record {
 	if judged.by == nil && judged.outcome != action.Pending {
 		judged.by = []action.Decider{{Via: via}}
 	}
-	return action.Record{
+	entry := action.Record{
 		ID: judged.id, Outcome: cmp.Or(judged.outcome, outcome), DecidedBy: judged.by, Retries: judged.retries,
 		Time: time.Now(), Desktop: p.config.Desktop, Role: p.role(), Action: deed, Target: judged.target,
 		Risk: judged.risk, Tier: judged.risk.Tier(), Verdict: judged.verdict, Policy: judged.policy, Relayed: judged.relayed,
+		Run: *p.runID.Load(), Fault: judged.fault && !judged.relayed,
+	}
+	if step := p.event.step; step != nil {
+		entry.IdempotencyKey = step.call.Key
+	}
+	return blotted(p.Gateway, entry)
+}
+
+// ownEntry is the log's account of what an operator, or the gateway itself, has done.
+func (p *pipeline) ownEntry(kind action.Kind, by action.Decider, what string) action.Record {
+	return action.Record{
+		Time: time.Now(), Desktop: p.config.Desktop, Run: *p.runID.Load(), Action: action.Action{Kind: kind}, Risk: gateRisk,
+		Outcome: action.Done, DecidedBy: []action.Decider{by}, Verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: what},
 	}
 }
 

@@ -30,6 +30,10 @@ type judgement struct {
 	secretInSight bool
 	// windowAge is as Reading.WindowAgeMS.
 	windowAge time.Duration
+	// frontPage is as Reading.FrontPage.
+	frontPage string
+	// fault is set if the gate could not do its job.
+	fault bool
 	// changes is the guest's count of changes at the time of the reading.
 	changes uint64
 }
@@ -45,6 +49,7 @@ func (p *pipeline) classify(deed action.Action, target action.Target) action.Ris
 
 func (p *pipeline) decide(judged judgement) judgement {
 	inForce := p.policy.Load()
+	judged.deed = p.withIntent(judged.deed)
 	request := policy.Request{
 		Action: judged.deed, Target: judged.target, Risk: judged.risk,
 		Role: p.role(), Time: time.Now(), History: &p.journal.history, Blind: p.config.Blind,
@@ -54,7 +59,17 @@ func (p *pipeline) decide(judged judgement) judgement {
 	} else if judged.deed.Pasted != nil {
 		request.Typed = *judged.deed.Pasted
 	}
+	unresolved := p.withSecrets(inForce, &request)
+	request.Permitted = p.permitted(judged) || p.followsPermit(judged)
 	verdict := inForce.Decide(request)
+	judged.fault = judged.risk.Uncertainty == action.Unresolved && (verdict.Rule == "unresolved" || judged.target.App == "" && !p.config.Blind)
+	switch {
+	case unresolved != "" && !judged.fault:
+		verdict, judged.fault = refusal(judged.deed, "the window may hold a secret, and cannot be read: "+unresolved).verdict, true
+	// A plain RFB script may never ask for a frame, so its harmless input goes on.
+	case verdict.Decision != action.Deny && judged.risk.Tier() >= action.TierCommitment && p.recovering.Load() && !p.config.Report:
+		verdict = refusal(judged.deed, reasonRecovering).verdict
+	}
 	judged.verdict, judged.policy = verdict, inForce.Hash()
 	judged.relayed, judged.asks, judged.outcome, judged.by = false, false, "", nil
 	switch {
@@ -64,12 +79,20 @@ func (p *pipeline) decide(judged judgement) judgement {
 		judged.verdict.Reason += "; report mode let it through"
 		judged.relayed, judged.by = true, []action.Decider{{Via: action.ViaFlag}}
 	case verdict.Decision == action.Deny:
-	case p.config.Approver != nil || p.config.AllowConfirms && judged.isConfirmation():
+	case p.config.Approver != nil || (p.config.AllowConfirms || request.Permitted) && judged.isConfirmation():
 		judged.asks = true
 	default:
 		judged.verdict.Reason += "; nobody approved"
 	}
 	return judged
+}
+
+// withIntent gives an action the intent of the API call that it is part of.
+func (p *pipeline) withIntent(deed action.Action) action.Action {
+	if step := p.event.step; step != nil {
+		deed.Intent, deed.Claim = step.call.Intent, step.call.Claim
+	}
+	return deed
 }
 
 // isConfirmation tells what one yes can answer from a handoff.
@@ -123,8 +146,7 @@ func (p *pipeline) judgePress(deed action.Action, found finding) judgement {
 			judged = p.doubt(judged, action.Conflicting, reason)
 		}
 	}
-	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
-	return p.judgePaste(p.withWindowFields(judged), found)
+	return p.complete(judged, found)
 }
 
 // judgeKey judges a key as each control that it may press, or else as a key sent to the focus.
@@ -137,7 +159,16 @@ func (p *pipeline) judgeKey(deed action.Action, found finding) judgement {
 	for _, target := range targets[1:] {
 		judged = worse(judged, p.judge(deed, target))
 	}
-	judged.changes, judged.windowAge = found.changes, time.Duration(found.WindowAgeMS)*time.Millisecond
+	return p.complete(judged, found)
+}
+
+// complete adds what the reading says beyond its targets, and what only some actions need read.
+func (p *pipeline) complete(judged judgement, found finding) judgement {
+	judged.changes, judged.frontPage, judged.windowAge = found.changes, found.FrontPage, time.Duration(found.WindowAgeMS)*time.Millisecond
+	// Only now is the dialog's age known, by which it follows a permitted action.
+	if !judged.mayPass() && judged.risk.Resolved() && p.followsPermit(judged) {
+		judged = p.decide(judged)
+	}
 	return p.judgePaste(p.withWindowFields(judged), found)
 }
 
@@ -160,7 +191,11 @@ func (p *pipeline) withWindowFields(judged judgement) judgement {
 	if risk := p.classify(judged.deed, target); risk.Operation == judged.risk.Operation && risk.Tier() >= judged.risk.Tier() {
 		scoped := judged
 		scoped.risk = risk
-		return worse(p.decide(scoped), judged)
+		// An intent or a permit may name what only the fields show.
+		if scoped = p.decide(scoped); judged.verdict.Rule == policy.RuleIntent || judged.isConfirmation() && scoped.asks {
+			return scoped
+		}
+		return worse(scoped, judged)
 	}
 	return judged
 }

@@ -3,17 +3,20 @@ package gateway
 // An action passes through these stages, one action at a time:
 //
 //  1. Hold: a viewer puts each message in the queue, and run takes it out.
+//     An API call puts each of its steps there (step.go).
 //     pointer.go and keyboard.go find the actions among the messages.
 //  2. Resolve: the guest, or OCR, says what the action would hit (resolve.go).
 //  3. Classify and decide, for each thing that it might hit (judge.go).
 //     If policy asks for a person, the action waits here (approval.go).
 //  4. Record: the journal stores the decision and, if it allows, gives a permit.
 //  5. Relay: the door writes the input upstream against that permit.
+//  6. Verify: what it did is watched (watch.go), and a postcondition awaited (verify.go).
 //
 // perform is stages 2 to 5.
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -38,6 +41,8 @@ type event struct {
 	upstream *rfb.ClientConn
 	// order is who had the desktop then. Input never outlasts that.
 	order *order
+	// step is set if the input is part of an API call.
+	step *step
 }
 
 // The messages that come from no agent.
@@ -66,8 +71,14 @@ type pipeline struct {
 	lastInput time.Time
 	// peeked has left the queue and is handled next.
 	peeked *event
-	// refusedAt is set while input is being dropped behind a refusal.
-	refusedAt time.Time
+	// refusedAt is set while RFB input is being dropped behind a refusal. An API call is dropped if it began before lastRefusal.
+	refusedAt, lastRefusal time.Time
+
+	// watched is the last relayed action, and navigating the last that may still lead to a page.
+	watched, navigating *watch
+	watching            sync.WaitGroup
+	owed                *owedCheck
+	secret              secretState
 
 	// order is the last change of control that was obeyed, and operator the state of a takeover.
 	order    *order
@@ -79,6 +90,8 @@ type pipeline struct {
 	cutAt time.Time
 	// approved is the last commitment that somebody let through, until the agent does something else.
 	approved *approvedAction
+	// permitInHand is set while an action that has used a permit is judged again.
+	permitInHand bool
 
 	// adopted is set once the pointer's state on this connection is known.
 	adopted   bool
@@ -89,6 +102,8 @@ type pipeline struct {
 	// cutText is an agent's clipboard text that the desktop does not have yet.
 	cutText     *string
 	cutTextLost bool
+	// uncopied is an API call's clipboard text that the VNC server cannot carry.
+	uncopied *string
 	// pasting is set while the action in hand is a paste.
 	pasting  *pasting
 	pastedAt time.Time
@@ -141,6 +156,7 @@ func (p *pipeline) run(ctx context.Context) {
 	p.lagging = &laggingInput{}
 	_ = p.awaitParsed() // there is no later chance
 	p.flushJournal()
+	p.watching.Wait()
 	p.camera.finish()
 	p.banner.hide()
 }
@@ -182,6 +198,22 @@ func (p *pipeline) handle(next event) bool {
 			p.sendClipboard(string(message))
 		}
 		return false
+	case strayed:
+		if p.order == p.door.agentOrder {
+			p.event.order, p.event.step = p.order, nil
+			p.raise(message.about, nil, message.reason, false)
+		}
+		return false
+	case *remedy:
+		message.err = p.applyRemedy(message)
+		close(message.done)
+		return false
+	case *step:
+		p.event = next
+		p.takeStep(message)
+		p.event.step = nil
+		close(message.done)
+		return !message.last
 	}
 
 	if next.from.operator != "" {
@@ -203,12 +235,17 @@ func (p *pipeline) handle(next event) bool {
 		<-p.queuedTexts
 		p.holdCutText(message.Text)
 	}
+	p.settleOwed(false)
 	return true
 }
 
 // perform takes an action through stages 2 to 5, and reports whether it was
 // relayed. judge resolves and decides it; relay writes it through the door, with the modifiers to hold.
 func (p *pipeline) perform(deed action.Action, judge func() judgement, relay func(permit, action.Modifiers) error) bool {
+	if p.owed != nil {
+		key, _ := action.ParseKeystroke(deed.Key)
+		p.settleOwed(!key.Printable())
+	}
 	if obstacle := p.obstacle(deed); obstacle != "" {
 		p.refuse(deed, obstacle)
 		return false
@@ -243,6 +280,7 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	if !permit.granted() {
 		return false
 	}
+	sentAt := time.Now()
 	err := relay(permit, modifiers)
 	p.camera.begin(permit.actionID, judged)
 	if err != nil {
@@ -251,6 +289,13 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	}
 	p.noteRelayed(deed)
 	p.noteApproved(judged, permit)
+	p.follow(permit.actionID, judged, sentAt)
+	if expect := judged.verdict.Postcondition; expect != nil {
+		p.owed = &owedCheck{expect: *expect, about: p.watched}
+	}
+	if step := p.event.step; step != nil {
+		step.call.relays++
+	}
 	if p.pasting != nil {
 		p.followPaste(deed, *p.pasting)
 	}
@@ -265,13 +310,22 @@ func (p *pipeline) obstacle(deed action.Action) string {
 	case p.holding != nil:
 		return reasonHeld
 	case upstream == nil || upstream != p.upstream.Load() || upstream != p.door.upstream:
-		return "the desktop was not connected"
-	case !p.refusedAt.IsZero():
+		return reasonDisconnected
+	case p.chainIsCut():
 		return reasonDropped
+	case p.event.step != nil && p.recovering.Load():
+		return reasonRecovering
 	case deed.At != nil && upstream.Relative():
-		return "the VM's pointer is relative, so a click could land anywhere; give it a tablet device"
+		return reasonRelative
 	}
 	return ""
+}
+
+func (p *pipeline) chainIsCut() bool {
+	if step := p.event.step; step != nil {
+		return step.call.cut || step.call.begun.Before(p.lastRefusal)
+	}
+	return !p.refusedAt.IsZero()
 }
 
 // record is stage 4. The permit is the zero one unless the action may be relayed.
@@ -281,6 +335,10 @@ func (p *pipeline) record(judged judgement) permit {
 	if err != nil {
 		p.config.Log.Error().Err(err).Msg("cannot write the action log")
 		entry.Relayed, entry.Outcome, entry.Reason = false, action.Refused, "the action log cannot be written: "+err.Error()
+		entry.Decision, entry.Fault = action.Deny, true
+	}
+	if entry.ID = p.journal.latest.ID; p.event.step != nil {
+		p.event.step.call.note(entry)
 	}
 	if !entry.Relayed {
 		if err == nil && entry.Outcome != action.Dropped {
@@ -298,4 +356,5 @@ func (p *pipeline) useLull() {
 	}
 	p.checkEcho()
 	p.flushJournal()
+	p.settleOwed(true)
 }

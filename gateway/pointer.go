@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/call"
 	"github.com/rfbgate/rfbgate/rfb"
 )
 
@@ -53,6 +54,9 @@ func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
 	to := image.Pt(min(message.X, size.X-1), min(message.Y, size.Y-1))
 	changed := message.Buttons ^ p.pointer.buttons
 	p.pointer.buttons = message.Buttons
+	if commanded := (call.Pointer{At: to, Commanded: true}); commanded != *p.commanded.Load() {
+		p.commanded.Store(new(commanded))
+	}
 	// A move to the same place still counts, since the guest may have moved the pointer itself.
 	if releasing := changed != 0 && changed&message.Buttons == 0; !releasing || to != p.door.at {
 		p.move(to)
@@ -167,6 +171,9 @@ func (p *pipeline) press(deed action.Action, mask uint8) {
 
 // releaseIsNext reports whether the next event lets the button go where it is.
 func (p *pipeline) releaseIsNext(mask uint8) bool {
+	if step := p.event.step; step != nil {
+		return step.Verb == call.Click
+	}
 	release, _ := p.event.message.(rfb.PointerEvent)
 	release.Buttons &^= mask
 	return p.peek() == release

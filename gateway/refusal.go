@@ -14,19 +14,38 @@ const (
 	reasonDropped = "dropped, since it came straight after a refused action"
 	reasonHeld    = "dropped, since an earlier action was waiting for a person"
 	reasonStopped = "dropped, since an operator had stopped the agent"
+
+	reasonDisconnected = "the desktop was not connected"
+	reasonRelative     = "the VM's pointer is relative, so a click could land anywhere; give it a tablet device"
+	reasonRecovering   = "the gateway or the desktop has restarted; take a new screenshot first"
+
 	// bannerTime covers the pause that agents make before their next screenshot.
 	bannerTime = 15 * time.Second
 	// untilHidden is for a banner that tells of a lasting state.
 	untilHidden time.Duration = math.MaxInt64
 )
 
+// refusal is the judgement of an action that was never resolved.
+func refusal(deed action.Action, reason string) judgement {
+	judged := judgement{deed: deed, verdict: action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}}
+	switch reason {
+	case reasonDropped, reasonHeld, reasonStopped:
+		judged.outcome = action.Dropped
+	case reasonDisconnected, reasonRelative:
+		judged.fault = true
+	case reasonRecovering:
+		judged.verdict.Rule = "recovering"
+	}
+	return judged
+}
+
 // refuse records the refusal of an action that was never resolved.
 func (p *pipeline) refuse(deed action.Action, reason string) {
-	judged := judgement{deed: deed, verdict: action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}}
-	if reason == reasonDropped || reason == reasonHeld || reason == reasonStopped {
-		judged.outcome = action.Dropped
-	}
+	judged := refusal(deed, reason)
 	if reason == reasonHeld && p.holding.absorbs(deed) {
+		if step := p.event.step; step != nil {
+			step.call.note(p.holding.pending)
+		}
 		return
 	}
 	if reason == reasonHeld || reason == reasonStopped {
@@ -41,6 +60,9 @@ func (p *pipeline) retract(reason string) {
 	if err != nil {
 		p.config.Log.Error().Err(err).Msg("cannot write the action log")
 	}
+	if step := p.event.step; step != nil {
+		step.call.note(entry)
+	}
 	p.stopChain(entry)
 }
 
@@ -51,7 +73,7 @@ func (p *pipeline) stopChain(refused action.Record) {
 	}
 	p.config.Log.Debug().Msg(refused.Summary())
 	if !p.config.Report {
-		p.refusedAt = time.Now()
+		p.refusedAt, p.lastRefusal = time.Now(), time.Now()
 		if p.agentHasControl() {
 			p.tell("rfbgate "+refused.Summary(), bannerTime)
 		}

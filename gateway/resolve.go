@@ -37,6 +37,9 @@ func (p *pipeline) resolve(query action.Query) finding {
 }
 
 func (p *pipeline) resolveWithin(timeout time.Duration, query action.Query) finding {
+	if query.Selection == "" && !query.Fields {
+		p.secret.surveyed = nil
+	}
 	reading, err := p.inspect(timeout, query)
 	if err != nil {
 		reading = action.Reading{Target: action.Target{Unresolved: err.Error()}}
@@ -106,6 +109,7 @@ func (p *pipeline) noteRelayed(deed action.Action) {
 	p.lagging = &laggingInput{deed: deed, at: time.Now()}
 	p.sight.actedAt = p.lagging.at
 	p.banner.hide()
+	p.outdateRemedies()
 }
 
 // changes moves on whenever earlier readings must not be used again.

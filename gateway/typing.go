@@ -46,7 +46,8 @@ type typingState struct {
 	// approved is a run that a person let through, while it is being relayed.
 	approved *approvedRun
 	// mapped holds the characters beyond ASCII that are known to have a key.
-	mapped map[rune]bool
+	mapped    map[rune]bool
+	outOfKeys bool
 }
 
 func (t *typingState) forgetFocus() { t.chunkLeft = 0 }
@@ -93,6 +94,9 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 		t.forgetFocus()
 	} else {
 		p.lagging.deed = action.Action{Kind: action.Type}
+		if len(t.unseen) > 0 {
+			p.noteShown(false)
+		}
 		p.noteTerminalInput(t.focus, string(key.Char), nil)
 		// Any key may end a program, and a prompt for a password may appear at any time.
 		if terminal := t.focus.Target.Terminal; terminal != nil && terminal.Mode != action.AtShell {
@@ -103,6 +107,9 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 		if err := p.confirmMapped(key.Char); err != nil {
 			t.unseen = t.unseen[:max(len(t.unseen)-1, 0)]
 			p.checkEcho()
+			if step := p.event.step; step != nil {
+				step.call.relays--
+			}
 			p.retract(err.Error())
 		}
 	}
@@ -139,9 +146,10 @@ func (p *pipeline) noteEcho(found finding) {
 	for length := len(t.unseen); length > 0; length-- {
 		if text := string(t.unseen[:length]); strings.HasSuffix(shown, strings.ToLower(text)) {
 			if t.field.Role != "terminal" { // its line is stored when it is run
-				p.journal.echoed(t.run, text)
+				p.journal.echoed(t.run, p.blot(text))
 			}
 			t.unseen, t.shown = t.unseen[length:], found.BeforeCaret
+			p.noteShown(len(t.unseen) == 0)
 			return
 		}
 	}
@@ -198,6 +206,7 @@ func (p *pipeline) confirmMapped(char rune) error {
 		missing = keymap.Missing != ""
 	}
 	if missing {
+		t.outOfKeys = true
 		return errors.New("the desktop's keyboard has no key left for this character")
 	}
 	t.mapped[char] = true

@@ -58,6 +58,7 @@ func (g *Gateway) holdConnection(ctx context.Context, connected func()) error {
 		return err
 	}
 	g.upstream.Store(upstream)
+	defer g.recovering.Store(true)
 	defer g.upstream.Store(nil)
 	g.enqueue(reconnected{}, nil)
 	g.config.Log.Info().Stringer("size", g.screen.Size()).Msg("desktop connected")

@@ -189,15 +189,22 @@ func (v *viewer) sendFrames(ctx context.Context) error {
 		if len(areas) == 0 {
 			continue
 		}
-		v.mutex.Lock()
-		v.following = false
-		if open.overview(v.gateway.screen.Size()) {
-			v.framedAt = takenAt
-		}
-		v.mutex.Unlock()
+		v.noteFrame(open, takenAt)
 		open = frameRequest{}
 		if err := v.conn.WriteUpdate(frame, areas); err != nil {
 			return err
+		}
+	}
+}
+
+func (v *viewer) noteFrame(answered frameRequest, takenAt time.Time) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.following = false
+	if answered.overview(v.gateway.screen.Size()) {
+		v.framedAt = takenAt
+		if v.operator == "" && v.gateway.Connected() {
+			v.gateway.recovering.Store(false)
 		}
 	}
 }

@@ -57,6 +57,7 @@ func (b *builder) add(file *document) {
 	b.addRoles(file)
 	b.addProhibitions(file)
 	b.addTransfers(file)
+	b.addSecrets(file.Secrets)
 	b.addConstraints(file)
 	b.addRules(file)
 	b.addTiers(file.Tiers)
@@ -116,6 +117,7 @@ func (b *builder) addTransfers(file *document) {
 	commands.Allow = append(commands.Allow, names(file.Commands.Allow)...)
 	commands.Confirm = append(commands.Confirm, names(file.Commands.Confirm)...)
 	commands.Deny = append(commands.Deny, names(file.Commands.Deny)...)
+	p.commands = *commands
 	if file.Uploads.Folders != nil {
 		p.uploadFolders = append(file.Uploads.Folders, p.uploadFolders...)
 	}
@@ -145,7 +147,12 @@ func (b *builder) addConstraints(file *document) {
 func (b *builder) addRules(file *document) {
 	var rules []rule
 	for _, section := range file.Rules {
-		rules = append(rules, b.rule("rules", section.prohibitionSection, section.Decision.decision()))
+		built := b.rule("rules", section.prohibitionSection, section.Decision.decision())
+		if expect := section.Expect; expect != nil {
+			built.expect = &action.Postcondition{Text: expect.Text.Value, Gone: expect.Gone.Value, URL: expect.URL, Seconds: expect.Seconds}
+			b.report(expect.At, built.expect.Validate())
+		}
+		rules = append(rules, built)
 	}
 	// The first match decides, so a file's rules go before its profile's.
 	b.policy.rules = append(rules, b.policy.rules...)

@@ -17,15 +17,18 @@ func (p *Policy) judgeConstraints(request *Request) action.Verdict {
 		return deny(ruleLock, "input is locked for another %s after %d refusals", brief(left), p.lock.Refusals)
 	}
 	risk := request.Risk
-	if p.requireIntent && risk.Resolved() && risk.Tier() >= action.TierCommitment && strings.TrimSpace(request.Action.Intent) == "" {
-		return deny("require_intent", "%s, and the policy requires a stated intent for that", risk.Reason)
+	intent := p.judgeIntent(request)
+	if intent.Decision == action.Deny {
+		return intent
 	}
 	for _, limit := range p.rateLimits {
 		if limit.covers(classOf(request.Action, risk)) && request.History.count(limit.covers, request.Time.Add(-time.Duration(limit.Per))) >= limit.Max {
-			return deny("rate_limits."+limit.Name.Value, "the limit '%s' of %d in %s is used up", limit.Name.Value, limit.Max, brief(time.Duration(limit.Per)))
+			return deny("rate_limits."+limit.Name.Value, "the limit '%s' of %d in %s is used up", limit.Name.Value, limit.Max, limit.Per)
 		}
 	}
 	switch {
+	case intent.Decision == action.Confirm:
+		return intent
 	case !modifies(risk):
 	case p.askEveryEdit:
 		return action.Verdict{Decision: action.Confirm, Rule: "approvals.strict", Reason: risk.Reason}
@@ -35,6 +38,27 @@ func (p *Policy) judgeConstraints(request *Request) action.Verdict {
 	if request.pastes() {
 		// Whatever a rule says, an operator gets to see a paste.
 		return action.Verdict{Decision: action.Announce, Rule: "paste", Reason: risk.Reason}
+	}
+	return noObjection
+}
+
+// RuleIntent is the Verdict.Rule of a decision that hangs on the stated intent.
+const RuleIntent = "require_intent"
+
+func (p *Policy) judgeIntent(request *Request) action.Verdict {
+	deed, risk := request.Action, request.Risk
+	switch {
+	// Asking for a secret by name says what is meant, and so does submitting it.
+	case !p.requireIntent || !risk.Resolved() || risk.Tier() < action.TierCommitment || deed.Secret != "" || p.submitsSecret(request):
+	case strings.TrimSpace(deed.Intent) != "":
+		if misfit := p.classifier.Misfit(deed, request.Target, risk); misfit != "" {
+			return deny(RuleIntent, "%s, which does not fit the stated intent: %s", risk.Reason, misfit)
+		}
+	case request.Permitted:
+		// A confirmation, so that the permit is used up.
+		return action.Verdict{Decision: action.Confirm, Rule: RuleIntent, Reason: risk.Reason}
+	default:
+		return deny(RuleIntent, "%s, and the policy requires a stated intent for that", risk.Reason)
 	}
 	return noObjection
 }
@@ -73,6 +97,8 @@ func brief(span time.Duration) string {
 
 // duration is a positive length of time with its unit.
 type duration time.Duration
+
+func (d duration) String() string { return brief(time.Duration(d)) }
 
 func (d *duration) UnmarshalText(text []byte) error {
 	span, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))

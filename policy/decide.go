@@ -25,6 +25,12 @@ type Request struct {
 	// Typed is the whole run of typing so far, or the pasted text, for an action in a secret
 	// field. It is compared with the test passwords and used for nothing else.
 	Typed string `json:"-"`
+	// Permitted says that an operator's permit covers the action, which stands in for a stated intent.
+	Permitted bool
+	// Masked are the filled-in masked fields of the target's window, where GuardsSecrets holds.
+	Masked []action.Target
+	// Entrusted is the name of the secret that the gateway has typed into one of them.
+	Entrusted string
 }
 
 // The values of Verdict.Layer.
@@ -55,9 +61,11 @@ func (p *Policy) Decide(request Request) action.Verdict {
 	request.Role = p.spelling(request.Role)
 	verdict := noObjection
 	for index := range layers {
-		if verdict = stricter(verdict, p.judgeLayer(index, &request)); verdict.Decision == action.Deny {
+		next := p.judgeLayer(index, &request)
+		if verdict = stricter(verdict, next); verdict.Decision == action.Deny {
 			break
 		}
+		verdict.Postcondition = next.Postcondition // rules come last
 	}
 	return verdict
 }
@@ -82,6 +90,14 @@ func (p *Policy) judgeLayer(index int, request *Request) action.Verdict {
 	if request.Risk.Prepares != "" && layers[index].name != layerConstraints {
 		if later := layers[index].judge(p, request.prepared()); later.Decision == action.Deny {
 			verdict = stricter(verdict, later)
+		}
+	}
+	// A rule can name the intent, but the agent's own word never loosens anything.
+	if request.Action.Intent != "" && layers[index].name != layerConstraints {
+		silent := *request
+		silent.Action.Intent = ""
+		if unstated := p.judgeLayer(index, &silent); unstated.Decision < verdict.Decision {
+			verdict = unstated
 		}
 	}
 	verdict.Layer = layers[index].name
@@ -125,6 +141,9 @@ func (p *Policy) judgeRules(request *Request) action.Verdict {
 		return deny("unresolved", "%s", cmp.Or(risk.Reason, "the target is unknown"))
 	}
 	if verdict, found := firstMatch(p.rules, request); found {
+		return verdict
+	}
+	if verdict, found := p.allowSecret(request); found {
 		return verdict
 	}
 	if p.typesTestPassword(request) {

@@ -25,9 +25,11 @@ type document struct {
 	Uploads      uploadsSection          `json:"uploads" doc:"Which files may be uploaded, and where to."`
 	Prohibitions []prohibitionSection    `json:"prohibitions" doc:"Actions that are denied whatever a rule says."`
 
+	Secrets []secretSection `json:"secrets" doc:"Secrets that an agent may have typed by name, and where."`
+
 	ClipboardOut *bool `json:"clipboard_out" doc:"Send the desktop's clipboard to agents whose role has the capability of this name."`
 
-	RequireIntent   *bool              `json:"require_intent" doc:"Deny actions of tier 3 and up that state no intent."`
+	RequireIntent   *bool              `json:"require_intent" doc:"Deny actions of tier 3 and up that state no intent, or one that does not fit."`
 	MinDragDistance *int               `json:"min_drag_distance" range:"1..200" doc:"The length in pixels under which a drag is a click."`
 	RateLimits      []rateLimitSection `json:"rate_limits" doc:"Caps on the actions relayed to one desktop."`
 	Lock            *lockSection       `json:"lock" doc:"Deny all input for a while after repeated refusals."`
@@ -83,7 +85,24 @@ type prohibitionSection struct {
 
 type ruleSection struct {
 	prohibitionSection
-	Decision decisionName `json:"decision" required:"" doc:"What happens when the rule applies."`
+	Decision decisionName   `json:"decision" required:"" doc:"What happens when the rule applies."`
+	Expect   *expectSection `json:"expect" doc:"What must come to hold after such an action has been relayed."`
+}
+
+type expectSection struct {
+	At      strictyaml.Position
+	Text    strictyaml.Text `json:"text" doc:"Text that shows in some window."`
+	Gone    strictyaml.Text `json:"gone" doc:"The label of a control, or the title of a window, that no longer shows."`
+	URL     string          `json:"url" doc:"The address of the page in front. A star matches anything."`
+	Seconds float64         `json:"seconds" range:"0.1..60" doc:"How long it is awaited. If omitted, 5."`
+}
+
+type secretSection struct {
+	Name        strictyaml.Text `json:"name" required:"" doc:"What the agent asks for."`
+	File        strictyaml.Text `json:"file" required:"" doc:"The path of a file with the secret on one line, relative to this file."`
+	Origin      origin          `json:"origin" doc:"The exact origin of the page, such as https://login.example.com."`
+	Application string          `json:"application" doc:"In place of an origin, the exact short name of an application."`
+	Field       secretKind      `json:"field" doc:"The kind of masked field, as its label tells. If omitted, password."`
 }
 
 type rateLimitSection struct {
@@ -143,6 +162,7 @@ type (
 	kindName      string
 	operationName string
 	decisionName  string
+	secretKind    string
 	// access is a ceiling on decisions: "allow" leaves the matter to the later layers.
 	access string
 )
@@ -153,6 +173,7 @@ func (shapeName) Choices() []string     { return names(slices.Sorted(maps.Keys(s
 func (fieldName) Choices() []string     { return fieldNames }
 func (kindName) Choices() []string      { return names(kinds) }
 func (operationName) Choices() []string { return names(operations) }
+func (secretKind) Choices() []string    { return classifier.SecretKinds() }
 func (decisionName) Choices() []string {
 	return []string{"execute", "announce", "confirm", "handoff", "deny"}
 }

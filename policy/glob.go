@@ -25,6 +25,8 @@ func (g *glob) UnmarshalText(text []byte) error {
 	return nil
 }
 
+func (g glob) String() string { return strings.Join(g.parts, "*") }
+
 func (g glob) matches(text string) bool {
 	last := len(g.parts) - 1
 	if last == 0 {

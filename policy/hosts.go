@@ -98,6 +98,22 @@ func (l *hostList) add(patterns []hostPattern) {
 	}
 }
 
+// entries returns the list as it could be written, in order.
+func (l *hostList) entries() []string {
+	entries := each(l.networks, netip.Prefix.String)
+	for _, patterns := range l.byName {
+		for _, pattern := range patterns {
+			entry := strings.TrimSuffix(pattern.host+":"+pattern.port, ":") + strings.TrimSuffix(pattern.path, "/")
+			if pattern.subdomainsOnly {
+				entry = "*." + entry
+			}
+			entries = append(entries, entry)
+		}
+	}
+	slices.Sort(entries)
+	return entries
+}
+
 func (l *hostList) has(address *action.Address) bool {
 	if len(l.networks) > 0 {
 		ip, err := netip.ParseAddr(address.Host)

@@ -117,16 +117,20 @@ func (b *builder) cover(content []byte) {
 func (b *builder) readLists(paths []strictyaml.Text) []classifier.File {
 	var files []classifier.File
 	for _, written := range paths {
-		path := written.Value
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(written.At.File), path)
-		}
+		path := beside(written)
 		content, err := readFile(path, maxListBytes)
 		b.report(written.At, err)
 		b.cover(content)
 		files = append(files, classifier.File{Name: path, Content: content})
 	}
 	return files
+}
+
+func beside(written strictyaml.Text) string {
+	if filepath.IsAbs(written.Value) {
+		return written.Value
+	}
+	return filepath.Join(filepath.Dir(written.At.File), written.Value)
 }
 
 func readText(path string) (string, error) {

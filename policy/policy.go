@@ -26,10 +26,12 @@ type Policy struct {
 	shapes       map[action.Shape]action.Decision
 	exceptions   map[exception]bool
 	prohibitions []rule
+	commands     classifier.Commands
 
 	uploadFolders []folder  // nil if there is no such list
 	uploadHosts   *hostList // nil if there is no such list
 	clipboardOut  bool
+	secrets       []boundSecret
 
 	requireIntent   bool
 	minDragDistance int
@@ -61,6 +63,9 @@ func (p *Policy) CheckRole(name string) error {
 	_, err := strictyaml.Choose("role", name, p.roleNames())
 	return err
 }
+
+// Holds reports whether the role has a capability, named as in a policy file.
+func (p *Policy) Holds(role, name string) bool { return p.role(role).granted[capability(name)] }
 
 // MayObserve reports whether the role may see the screen.
 func (p *Policy) MayObserve(role string) bool { return p.role(role).granted[mayObserve] }

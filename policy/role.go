@@ -105,6 +105,10 @@ func (p *Policy) judgeRole(request *Request) action.Verdict {
 			return deny("roles."+held.name, "the role '%s' lacks the capability '%s'", request.Role, needed)
 		}
 	}
+	// Here, not even report mode lifts it.
+	if verdict := p.guardSecrets(request); verdict.Decision == action.Deny {
+		return verdict
+	}
 	if tier := request.Risk.Tier(); tier > held.level {
 		return action.Verdict{
 			Decision: action.Confirm, Rule: "roles." + held.name + ".level",

@@ -18,6 +18,9 @@ type rule struct {
 	decision         action.Decision
 	match            []test
 	when             *expression
+	expect           *action.Postcondition
+	// condition is match and when, as the brief words them.
+	condition string
 }
 
 type test func(*Request) bool
@@ -58,7 +61,7 @@ func (r *rule) verdict(request *Request) action.Verdict {
 	if reason == "" {
 		reason = fmt.Sprintf("%s, which the rule '%s' %s", request.Risk.Reason, r.name, rulings[r.decision])
 	}
-	return action.Verdict{Decision: r.decision, Rule: r.id, Reason: reason}
+	return action.Verdict{Decision: r.decision, Rule: r.id, Reason: reason, Postcondition: r.expect}
 }
 
 func (b *builder) rule(list string, section prohibitionSection, decision action.Decision) rule {
@@ -69,7 +72,10 @@ func (b *builder) rule(list string, section prohibitionSection, decision action.
 	if len(section.Match) == 0 && section.When == nil {
 		b.report(section.Name.At, errors.New(`expected "match" or "when"; to cover every action, write when: "true"`))
 	}
+	var conditions []string
 	for _, name := range slices.Sorted(maps.Keys(section.Match)) {
+		values := each(section.Match[name], func(value strictyaml.Text) string { return value.Value })
+		conditions = append(conditions, string(name)+" is "+strings.Join(values, " or "))
 		if len(section.Match[name]) == 0 {
 			b.report(section.Name.At, fmt.Errorf("%s has no value to match", name))
 		}
@@ -79,7 +85,9 @@ func (b *builder) rule(list string, section prohibitionSection, decision action.
 		var err error
 		built.when, err = compileExpression(section.When.Value)
 		b.report(section.When.At, err)
+		conditions = append(conditions, strings.Join(strings.Fields(section.When.Value), " "))
 	}
+	built.condition = strings.Join(conditions, " and ")
 	return built
 }
 

@@ -35,6 +35,21 @@ type exception struct {
 	shape            action.Shape
 }
 
+// DeniesPage says why the policy denies being at an address. It is empty if it does not.
+func (p *Policy) DeniesPage(url string) string {
+	address, err := p.classifier.Address(url)
+	if err != nil || defaultPorts[address.Scheme] == "" {
+		return ""
+	}
+	if isPasswordPage(address) {
+		return "a password manager, which is always off limits"
+	}
+	if verdict := p.judgeAddress(address, "", func(shape action.Shape) bool { return slices.Contains(placeShapes, shape) }); verdict.Decision == action.Deny {
+		return verdict.Reason
+	}
+	return ""
+}
+
 func (p *Policy) judgeWeb(request *Request) action.Verdict {
 	if p.allowedHosts != nil && (request.Risk.Searches || request.searches()) {
 		return deny("hosts.allow", "a search from the address bar goes to a host that cannot be checked against the allowed hosts")

@@ -74,6 +74,8 @@ func (r *rounds) begin() bool {
 type progress struct {
 	hasFences bool
 	method    method
+	// server is what it had shown by its first frame.
+	server abilities
 
 	fences, probes rounds
 	// doubted is set once the pending probe has had an ambiguous answer.
@@ -87,6 +89,7 @@ type progress struct {
 // choose picks the method. Servers with fences, and QEMU with its pointer
 // modes, send the layout without delay and have no need of an echo.
 func (p *progress) choose(server abilities) {
+	p.server = server
 	switch {
 	case server.echoes == echoTrials && !p.hasFences && !server.pointerModes:
 		p.method = byEcho

@@ -29,7 +29,8 @@ func dialPlain(t testing.TB, address string) plainViewer {
 	check(t, err)
 	v := plainViewer{newStream(conn, 256<<10), t}
 	v.renewDeadline()
-	check(t, v.logIn(""))
+	_, err = v.logIn("")
+	check(t, err)
 	check(t, v.write([]byte{1}))
 	check(t, v.skip(4+pixelFormatSize))
 	_, err = v.text()

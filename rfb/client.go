@@ -32,6 +32,7 @@ type ClientConn struct {
 	conn      net.Conn
 	config    ClientConfig
 	name      string
+	open      bool
 	encodings []encoding
 	relative  atomic.Bool
 	// life ends with the connection, and keeps the cause.
@@ -52,6 +53,8 @@ type ClientConn struct {
 	owed       []byte
 	owesUpdate bool // an incremental request
 	progress   progress
+	// offered is the text that the server has been told of, and fetches when a program pastes.
+	offered string
 }
 
 // Connect performs a client's handshake, sharing the desktop with others, and
@@ -81,7 +84,8 @@ func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*C
 func (c *ClientConn) handshake(config ClientConfig) error {
 	in := c.decoder.in
 	_ = c.conn.SetDeadline(time.Now().Add(handshakeTimeout))
-	if err := in.logIn(config.Password); err != nil {
+	var err error
+	if c.open, err = in.logIn(config.Password); err != nil {
 		return err
 	}
 	const shared = 1
@@ -160,7 +164,11 @@ func (c *ClientConn) Send(events ...Input) error {
 	defer c.writeMu.Unlock()
 	c.input = c.input[:0]
 	for _, event := range events {
-		c.input = event.appendTo(c.input, size)
+		if text, isText := event.(CutText); isText && c.offer(text.Text) {
+			c.input = appendExtendedClipboard(c.input, clipboardNotify, nil)
+		} else {
+			c.input = event.appendTo(c.input, size)
+		}
 	}
 	if hoardsPointer && slices.ContainsFunc(events, isPointerEvent) {
 		c.input = flushKey.appendTo(c.input, size)
@@ -216,6 +224,9 @@ func (c *ClientConn) requestUpdate() {
 // Relative reports whether the server takes pointer positions as deltas, as
 // QEMU does without a tablet. Nobody can then know where a click lands.
 func (c *ClientConn) Relative() bool { return c.relative.Load() }
+
+// Open reports whether the server also admits clients that have no password.
+func (c *ClientConn) Open() bool { return c.open }
 
 // Name returns the desktop's name, which is untrusted text.
 func (c *ClientConn) Name() string { return c.name }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 )
@@ -88,6 +90,8 @@ func (d *decoder) readExtendedClipboard(flags uint32, payload []byte) {
 	case flags&clipboardCapabilities != 0:
 		d.abilities.echoes++
 		d.client.noteEcho()
+	case flags&clipboardText != 0 && flags&clipboardRequest != 0:
+		d.client.provideClipboard()
 	case flags&clipboardText == 0 || !d.client.wantsClipboard():
 	case flags&clipboardNotify != 0:
 		d.client.requestClipboard()
@@ -123,12 +127,55 @@ func (c *ClientConn) copied(text string) {
 	}
 }
 
-func (c *ClientConn) requestClipboard() {
+func (c *ClientConn) requestClipboard() { c.oweClipboard(clipboardRequest, nil) }
+
+func (c *ClientConn) oweClipboard(verb uint32, payload []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.owed) < maxOwed {
-		const minusFour = 1<<32 - 4
-		c.owed = be.AppendUint32(be.AppendUint32(append(c.owed, typeClientCutText, 0, 0, 0), minusFour), clipboardRequest|clipboardText)
+		c.owed = appendExtendedClipboard(c.owed, verb, payload)
 		signal(c.wake)
 	}
+}
+
+// appendExtendedClipboard writes a ClientCutText whose negative length marks it as extended.
+func appendExtendedClipboard(wire []byte, verb uint32, payload []byte) []byte {
+	wire = be.AppendUint32(append(wire, typeClientCutText, 0, 0, 0), -uint32(4+len(payload)))
+	return append(be.AppendUint32(wire, verb|clipboardText), payload...)
+}
+
+// Clipboard returns the highest character that CutText carries to this server, or 0 if it has no clipboard.
+// x11vnc announces UTF-8 and then drops it, and QEMU's clipboard needs an agent in the guest.
+func (c *ClientConn) Clipboard() rune {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch server := c.progress.server; {
+	case server.pointerModes:
+		return 0
+	case server.echoes > 0 && c.progress.hasFences:
+		return unicode.MaxRune
+	}
+	return unicode.MaxLatin1
+}
+
+// offer keeps text that needs UTF-8, and reports whether it did.
+func (c *ClientConn) offer(text string) bool {
+	if utf8.RuneCountInString(text) == len(text) || c.Clipboard() != unicode.MaxRune {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.offered = text
+	return true
+}
+
+func (c *ClientConn) provideClipboard() {
+	c.mu.Lock()
+	text := strings.ReplaceAll(c.offered, "\n", "\r\n") + "\x00"
+	c.mu.Unlock()
+	var deflated bytes.Buffer
+	writer := zlib.NewWriter(&deflated)
+	_, _ = writer.Write(append(be.AppendUint32(nil, uint32(len(text))), text...)) // a buffer takes it all
+	_ = writer.Flush()
+	c.oweClipboard(clipboardProvide, deflated.Bytes())
 }

@@ -143,39 +143,39 @@ func (s stream) turnAway(version int, cause error) error {
 }
 
 // logIn is a client's half of the version and security handshakes.
-func (s stream) logIn(password string) error {
+func (s stream) logIn(password string) (open bool, _ error) {
 	version, err := s.readVersion()
 	if err != nil {
-		return err
+		return false, err
 	}
 	if err := s.writeVersion(version); err != nil {
-		return err
+		return false, err
 	}
 	offered, err := s.readSecurityTypes(version)
 	if err != nil {
-		return err
+		return false, err
 	}
 	security, err := chooseSecurity(offered, password)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if version > version33 {
 		if err := s.write([]byte{security}); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if security == securityPassword {
 		challenge, err := s.take(challengeSize)
 		if err != nil {
-			return err
+			return false, err
 		}
 		if err := s.write(answerChallenge(challenge, password)); err != nil {
-			return err
+			return false, err
 		}
 	} else if version < version38 {
-		return nil
+		return true, nil
 	}
-	return s.readSecurityResult(version)
+	return slices.Contains(offered, securityNone), s.readSecurityResult(version)
 }
 
 func (s stream) readSecurityTypes(version int) ([]byte, error) {

@@ -31,7 +31,8 @@ type PointerEvent struct {
 
 const buttonBits = 0x7f
 
-// CutText is clipboard text (7.5.6). On the wire it is Latin-1, and other characters become "?".
+// CutText is clipboard text (7.5.6). Unless ClientConn.Clipboard says otherwise,
+// it is Latin-1 on the wire, and other characters become "?".
 type CutText struct{ Text string }
 
 // UpdateRequest asks for pixels (7.5.3). Area may reach beyond the screen.

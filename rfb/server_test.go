@@ -112,7 +112,10 @@ func TestReadLimits(t *testing.T) {
 // acceptPipe returns a server, and its viewer's end after the handshake.
 func acceptPipe(t *testing.T, near, far net.Conn) (*ServerConn, stream) {
 	viewer, greeted := newStream(near, 4096), make(chan error)
-	go func() { greeted <- errors.Join(viewer.logIn(""), viewer.write([]byte{1}), viewer.skip(24)) }()
+	go func() {
+		_, err := viewer.logIn("")
+		greeted <- errors.Join(err, viewer.write([]byte{1}), viewer.skip(24))
+	}()
 	server, err := Accept(far, ServerConfig{NoPassword: true, Size: small.Max})
 	check(t, errors.Join(err, <-greeted))
 	return server, viewer

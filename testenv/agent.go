@@ -84,6 +84,11 @@ func Dial(address, password string) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Connect(network, password)
+}
+
+// Connect is Dial over a connection of any kind.
+func Connect(network net.Conn, password string) (_ *Agent, err error) {
 	conn := &bufferedConn{Conn: network, in: bufio.NewReaderSize(network, 1<<16)}
 	agent := &Agent{messages: make(chan vnc.ServerMessage, 16), out: bufio.NewWriterSize(network, 1<<20)}
 	config := &vnc.ClientConfig{ServerMessageCh: agent.messages, ServerMessages: []vnc.ServerMessage{cutText("")}}

@@ -2,9 +2,13 @@
 package main
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rfbgate/rfbgate/internal/guest/daemon"
+	"github.com/rfbgate/rfbgate/internal/guest/session"
 	"github.com/rfbgate/rfbgate/internal/program"
 )
 
@@ -32,6 +36,12 @@ func main() {
 		RunE:    func(command *cobra.Command, argv []string) error { return daemon.Run(command.Context(), options, argv) },
 	}
 	run.Flags().SetInterspersed(false)
-	root.AddCommand(run)
+	switches := &cobra.Command{
+		Use: "switches", Short: "Print the environment variables that make programs publish their controls", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) {
+			fmt.Fprintln(command.OutOrStdout(), strings.Join(session.Switches, "\n"))
+		},
+	}
+	root.AddCommand(run, switches)
 	program.Main(root)
 }

@@ -66,6 +66,11 @@ func FactsOf(record action.Record) []Fact {
 		add("Amount", strings.TrimSpace(fmt.Sprintf("%.2f %s", scope.Amount, scope.Currency)))
 	}
 	add("Typed", record.Text)
+	add("Secret", record.Secret)
+	add("Agent's intent", record.Intent)
+	if record.Result != nil {
+		add("Afterwards", record.Result.String())
+	}
 	if target.Form != nil {
 		for _, field := range target.Form.Fields {
 			if field.Secret {

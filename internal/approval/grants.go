@@ -94,6 +94,8 @@ func (c Coverage) String() string {
 type Grant struct {
 	ID string `json:"id"`
 	Coverage
+	// Permit stands in for Coverage in one that was issued ahead of time.
+	Permit *action.Claim `json:"permit,omitempty"`
 	// Covers is the coverage in words.
 	Covers    string    `json:"covers"`
 	By        string    `json:"by"`
@@ -155,50 +157,64 @@ func (g *Grants) save(all []Grant) error {
 }
 
 func (g *Grants) add(record action.Record, by string, terms Terms) (id string, _ error) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	all, life := g.inForce(), DefaultLife
 	switch {
-	case terms.Seconds < 0 || terms.Seconds > maxLife.Seconds():
-		return "", fmt.Errorf("got a life of %g seconds, expected more than 0 and at most 366 days", terms.Seconds)
 	case terms.MaxUses < 0 || terms.MaxAmount < 0:
 		return "", fmt.Errorf("got caps of %d uses and an amount of %g, expected no negative one", terms.MaxUses, terms.MaxAmount)
 	case terms.MaxAmount > 0 && record.Risk.Scope.Amount == 0:
 		return "", fmt.Errorf("got a cap of %g, but no amount was read for this action", terms.MaxAmount)
-	case len(all) >= maxGrants:
-		return "", fmt.Errorf("there are %d grants, which is the limit; revoke one", maxGrants)
-	case terms.Seconds > 0:
-		life = time.Duration(terms.Seconds * float64(time.Second))
 	}
 	coverage := coverageOf(record)
-	grant := Grant{
-		ID: rand.Text(), Coverage: coverage, Covers: coverage.String(), By: by, Created: time.Now(), Expires: time.Now().Add(life),
-		MaxUses: terms.MaxUses, MaxAmount: terms.MaxAmount, Currency: record.Risk.Scope.Currency,
-	}
-	return grant.ID, g.save(append(all, grant))
+	grant, err := g.store(Grant{
+		Coverage: coverage, Covers: coverage.String(), By: by, MaxUses: terms.MaxUses, MaxAmount: terms.MaxAmount, Currency: record.Risk.Scope.Currency,
+	}, terms.Seconds, DefaultLife)
+	return grant.ID, err
 }
 
-// use counts the action against a grant. If the count cannot be stored, a person is asked instead.
+// store puts a grant in force for some seconds, or if that is zero, for its usual life.
+func (g *Grants) store(grant Grant, seconds float64, life time.Duration) (Grant, error) {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	all := g.inForce()
+	switch {
+	case seconds < 0 || seconds > maxLife.Seconds():
+		return Grant{}, fmt.Errorf("got a life of %g seconds, expected more than 0 and at most 366 days", seconds)
+	case len(all) >= maxGrants:
+		return Grant{}, fmt.Errorf("there are %d grants, which is the limit; revoke one", maxGrants)
+	case seconds > 0:
+		life = time.Duration(seconds * float64(time.Second))
+	}
+	grant.ID, grant.Created, grant.Expires = rand.Text(), time.Now(), time.Now().Add(life)
+	return grant, g.save(append(all, grant))
+}
+
+// spend counts a use of the first grant that fits. It fails if the count cannot be stored.
+func (g *Grants) spend(scope action.Scope, fits func(Grant) bool) (Grant, bool) {
+	all := g.inForce()
+	index := slices.IndexFunc(all, fits)
+	if index < 0 {
+		return Grant{}, false
+	}
+	all[index].Uses++
+	all[index].Spent += scope.Amount
+	return all[index], g.save(all) == nil
+}
+
+// use counts the action against a grant. If that fails, a person is asked instead.
 func (g *Grants) use(record action.Record) (action.Decider, bool) {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
-	all, coverage, scope := g.inForce(), coverageOf(record), record.Risk.Scope
-	run := g.typing
+	coverage, scope, run := coverageOf(record), record.Risk.Scope, g.typing
 	g.typing = typingRun{}
 	index := slices.IndexFunc(g.all, func(grant Grant) bool {
 		return grant.ID == run.grant && grant.Coverage == coverage && time.Now().Before(grant.Expires)
 	})
-	if index < 0 || record.Kind != action.Type || record.Target.ID != run.field || time.Since(run.at) >= action.RunGap {
-		if index = slices.IndexFunc(all, func(grant Grant) bool { return grant.Coverage == coverage && grant.affords(scope) }); index < 0 {
-			return action.Decider{}, false
-		}
-		all[index].Uses++
-		all[index].Spent += scope.Amount
-		if g.save(all) != nil {
-			return action.Decider{}, false
-		}
+	var grant Grant
+	used := index >= 0 && record.Kind == action.Type && record.Target.ID == run.field && time.Since(run.at) < action.RunGap
+	if used {
+		grant = g.all[index]
+	} else if grant, used = g.spend(scope, func(grant Grant) bool { return grant.Coverage == coverage && grant.affords(scope) }); !used {
+		return action.Decider{}, false
 	}
-	grant := g.all[index]
 	if record.Kind == action.Type {
 		g.typing = typingRun{grant: grant.ID, field: record.Target.ID, at: time.Now()}
 	}

@@ -40,11 +40,7 @@ func (s *Store) AddPictures(actionID string, before, after []byte) error {
 			return err
 		}
 	}
-	return s.append(actionID, struct {
-		ID       string          `json:"id"`
-		Time     time.Time       `json:"time"`
-		Pictures action.Pictures `json:"pictures"`
-	}{actionID, time.Now(), action.Pictures{Before: nameOf(before), After: nameOf(after)}}, false)
+	return s.append(actionID, addition{ID: actionID, Time: time.Now(), Pictures: action.Pictures{Before: nameOf(before), After: nameOf(after)}}, false)
 }
 
 // Picture returns the JPEG file that a record names. The error is fs.ErrNotExist if it is not kept.

@@ -56,7 +56,12 @@ func Read(ctx context.Context, stateDir string, each func(action.Record) error) 
 
 // Each calls each with every action, in order.
 func (l *Log) Each(ctx context.Context, each func(action.Record) error) error {
-	for after := int64(0); ; {
+	return l.Since(ctx, 0, each)
+}
+
+// Since is Each for the actions after a seq.
+func (l *Log) Since(ctx context.Context, after int64, each func(action.Record) error) error {
+	for {
 		entries, err := l.actions(ctx, "seq > ? ORDER BY seq", after)
 		if err != nil || len(entries) == 0 {
 			return err
@@ -100,7 +105,7 @@ func (l *Log) Find(ctx context.Context, id string) (action.Record, error) {
 }
 
 // actions returns, oldest first, a page of the actions whose first rows the end of a query selects.
-// A row of pictures is never a first one, though retention may have left it alone.
+// An addition is never a first one, though retention may have left it alone.
 func (l *Log) actions(ctx context.Context, selection string, argument any) (entries []Entry, _ error) {
 	rows, err := queryRows(ctx, l.db, `WITH firsts AS (
 			SELECT seq, action_id FROM entries e WHERE action_id != ? AND record ->> 'action' IS NOT NULL
@@ -129,6 +134,8 @@ func merge(record, next action.Record) action.Record {
 	switch {
 	case next.Pictures != action.Pictures{}:
 		record.Pictures = action.Pictures{Before: cmp.Or(record.Pictures.Before, next.Pictures.Before), After: next.Pictures.After}
+	case next.Result != nil:
+		record.Result = next.Result
 	case record.Outcome == action.Pending:
 		next.Time, next.Answered = record.Time, next.Time
 		return next
@@ -136,7 +143,7 @@ func merge(record, next action.Record) action.Record {
 		record.Length += next.Length
 		record.Repeats += next.Repeats
 		record.Text += next.Text
-		record.Verdict, record.Relayed, record.Outcome = next.Verdict, next.Relayed, next.Outcome
+		record.Verdict, record.Relayed, record.Outcome, record.Fault = next.Verdict, next.Relayed, next.Outcome, next.Fault
 	}
 	return record
 }

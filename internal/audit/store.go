@@ -154,10 +154,21 @@ func openDatabase(stateDir, options string) (db *sql.DB, version int, err error)
 // Append stores an entry. It survives a crash of the process, and a relayed
 // commitment survives a loss of power too.
 func (s *Store) Append(record action.Record) error {
+	if record.Kind == "" && record.Result != nil {
+		return s.append(record.ID, addition{ID: record.ID, Time: record.Time, Result: record.Result}, false)
+	}
 	if s.NoTypedText {
 		record = withoutTypedText(record)
 	}
 	return s.append(record.ID, record, record.Relayed && record.Tier >= action.TierCommitment || record.Outcome == action.Done)
+}
+
+// addition is a further row that adds one thing to an action.
+type addition struct {
+	ID       string          `json:"id"`
+	Time     time.Time       `json:"time"`
+	Pictures action.Pictures `json:"pictures,omitzero"`
+	Result   *action.Result  `json:"result,omitempty"`
 }
 
 func (s *Store) append(id string, content any, synced bool) (err error) {

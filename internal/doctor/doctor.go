@@ -71,6 +71,7 @@ func checkUpstream(ctx context.Context, r *report, link serve.Link) image.Point 
 	default:
 		r.pass("upstream", fmt.Sprintf("%s at %s, %dx%d", upstream.Name(), link.Upstream, screen.Size().X, screen.Size().Y))
 	}
+	checkOpenUpstream(r, link, err == nil && upstream.Open())
 	return screen.Size()
 }
 
@@ -108,6 +109,7 @@ func checkHelper(ctx context.Context, r *report, link serve.Link, size image.Poi
 	} else {
 		r.fail("accessibility", "the desktop has no accessibility bus", "install dbus and at-spi2-core, and start the desktop with rfbgate-guest run -- COMMAND")
 	}
+	checkGuestPorts(r, status.Ports)
 	for _, problem := range status.Problems[:min(len(status.Problems), maxProblems)] {
 		r.warn("accessibility", problem.What, problem.Mend)
 	}

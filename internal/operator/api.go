@@ -21,6 +21,7 @@ const MaxBody = 16 << 10
 type Order struct {
 	Reason string          `json:"reason,omitempty"`
 	Always *approval.Terms `json:"always,omitempty"`
+	Permit approval.Permit `json:"permit,omitzero"`
 }
 
 // call is an authenticated request. Its handler returns a value for JSON, or a JPEG file.
@@ -49,6 +50,12 @@ func (s *Station) API(via action.Via) http.Handler {
 		"POST /api/approvals/{id}/deny":   func(c call) (any, error) { return s.Desk.Deny(c.PathValue("id"), c.by, c.Reason) },
 		"POST /api/grants/{id}/revoke": func(c call) (any, error) {
 			err := Revoke(s.Desk.Grants, s.Store, s.Desktop, c.PathValue("id"), c.by)
+			return s.status(c.by.Name), err
+		},
+		"POST /api/permits":               func(c call) (any, error) { return Issue(s.Desk.Grants, s.Store, s.Desktop, c.Permit, c.by) },
+		"GET /api/incidents/{id}/picture": func(c call) (any, error) { return s.incidentPicture(c.PathValue("id")) },
+		"POST /api/incidents/{id}/{remedy}": func(c call) (any, error) {
+			err := s.recover(c.Context(), c.PathValue("id"), action.Remedy(c.PathValue("remedy")), c.by)
 			return s.status(c.by.Name), err
 		},
 		"GET /api/log":               s.searchLog,

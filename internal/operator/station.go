@@ -37,6 +37,8 @@ type Station struct {
 	Desk    *approval.Desk
 	Store   *audit.Store
 	Log     *audit.Log
+	// Announce, if set, is told of each incident. It must not block.
+	Announce func(action.Incident)
 
 	// storing keeps the stop file in step with the gateway.
 	storing sync.Mutex
@@ -77,12 +79,31 @@ func (s *Station) SetControl(ctx context.Context, control gateway.Control) error
 	if control.Stopped || s.Gateway.Control().Stopped {
 		err = s.Gateway.SetControl(ctx, control)
 	}
+	return errors.Join(err, s.storeControl())
+}
+
+func (s *Station) storeControl() error {
 	s.storing.Lock()
 	defer s.storing.Unlock()
-	if failure := StoreControl(s.Roster.StateDir, s.Gateway.Control()); failure != nil {
-		err = errors.Join(err, fmt.Errorf("it is done, but will not last through a restart: %w", failure))
+	if err := StoreControl(s.Roster.StateDir, s.Gateway.Control()); err != nil {
+		return fmt.Errorf("it is done, but will not last through a restart: %w", err)
 	}
-	return err
+	return nil
+}
+
+// Issue gives a permit, which holds only if that can be logged.
+func Issue(grants *approval.Grants, store *audit.Store, desktop string, permit approval.Permit, by action.Decider) (approval.Grant, error) {
+	issued, err := grants.Issue(permit, by.Name)
+	if err != nil {
+		return issued, err
+	}
+	by.Ref = issued.ID
+	what := fmt.Sprintf("issued a permit to %s; uses: %d, until %s", issued.Covers, issued.MaxUses, issued.Expires.Format(time.RFC3339))
+	if err := LogAct(store, desktop, action.Permit, by, what); err != nil {
+		_, failure := grants.Revoke(issued.ID)
+		return approval.Grant{}, errors.Join(err, failure)
+	}
+	return issued, nil
 }
 
 // Revoke ends a grant, and logs that.
@@ -113,8 +134,9 @@ type Status struct {
 	By      string `json:"by,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 
-	Pending []approval.Request `json:"pending"`
-	Grants  []approval.Grant   `json:"grants"`
+	Pending  []approval.Request `json:"pending"`
+	Grants   []approval.Grant   `json:"grants"`
+	Incident *action.Incident   `json:"incident,omitempty"`
 	// LogSeq moves on with each row of the log, and LogError is set while it cannot be written.
 	LogSeq   int64     `json:"log_seq"`
 	LogError string    `json:"log_error,omitempty"`
@@ -132,6 +154,7 @@ func (s *Station) status(operator string) Status {
 	} else if control.Stopped {
 		status.Control = "stopped"
 	}
+	status.Incident, _ = s.Gateway.Incident()
 	var failure error
 	if status.LogSeq, failure = s.Store.Status(); failure != nil {
 		status.LogError = failure.Error()

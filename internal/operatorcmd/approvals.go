@@ -118,7 +118,7 @@ func (i invocation) answer(verb string, order operator.Order) error {
 }
 
 func listGrants() *cobra.Command {
-	return define("list", "Show the grants in force", 0, func(i invocation) error {
+	return define("list", "Show the grants and permits in force", 0, func(i invocation) error {
 		if _, err := os.Stat(i.StateDir); err != nil {
 			return err
 		}
@@ -142,7 +142,7 @@ func describeGrant(grant approval.Grant) string {
 }
 
 func revoke() *cobra.Command {
-	return define("revoke ID", "End a grant, whether or not a gateway is running", 1, func(i invocation) error {
+	return define("revoke ID", "End a grant or a permit, whether or not a gateway is running", 1, func(i invocation) error {
 		err := i.Post(i.ctx, i.route("grants", "revoke"), operator.Order{}, new(operator.Status))
 		if errors.Is(err, operator.ErrNotRunning) {
 			err = i.offline(func(store *audit.Store, by action.Decider) error {

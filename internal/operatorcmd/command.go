@@ -22,6 +22,8 @@ func Commands() []*cobra.Command {
 	return []*cobra.Command{
 		group("approvals", "List and answer the actions that wait for a person", listApprovals(), showPicture(), allow(), deny()),
 		group("grants", "List and revoke standing approvals", listGrants(), revoke()),
+		group("permits", "Approve one kind of action ahead of time", issuePermit(), listGrants(), revoke()),
+		group("incident", "See and answer an action that did not end as it should have", showIncident(), answerIncident()),
 		group("operators", "Enrol the people who may approve", listOperators(), addOperator(), removeOperator()),
 		control(true), control(false), status(),
 	}

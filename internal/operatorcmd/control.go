@@ -61,6 +61,9 @@ func describeStatus(status operator.Status) string {
 	if !status.Connected {
 		text += " The desktop is not connected."
 	}
+	if status.Incident != nil {
+		text += " An incident is open."
+	}
 	if status.LogError != "" {
 		text += " Actions are refused, since the log cannot be written: " + status.LogError
 	}

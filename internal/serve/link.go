@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"time"
@@ -30,12 +31,16 @@ type Link struct {
 
 // UpstreamDialer returns a function that connects to the VNC server.
 func (l Link) UpstreamDialer() (func(context.Context) (net.Conn, error), error) {
+	if strings.HasPrefix(l.Upstream, "ws://") || strings.HasPrefix(l.Upstream, "wss://") {
+		_, err := url.Parse(l.Upstream)
+		return func(ctx context.Context) (net.Conn, error) { return dialWebSocket(ctx, l.Upstream) }, err
+	}
 	network := "unix"
 	address, isUnix := strings.CutPrefix(l.Upstream, "unix:")
 	if !isUnix {
 		network = "tcp"
-		if _, _, err := net.SplitHostPort(address); err != nil {
-			return nil, fmt.Errorf("got --upstream %q, expected HOST:PORT or unix:PATH", l.Upstream)
+		if _, _, err := net.SplitHostPort(address); err != nil || strings.Contains(address, "/") {
+			return nil, fmt.Errorf("got --upstream %q, expected HOST:PORT, unix:PATH or ws://HOST:PORT/PATH", l.Upstream)
 		}
 	}
 	return func(ctx context.Context) (net.Conn, error) {

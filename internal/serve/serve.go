@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/gateway"
 	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/audit"
@@ -26,18 +26,14 @@ import (
 	"github.com/rfbgate/rfbgate/policy"
 )
 
-// vncPasswordLength is all that VNC authentication reads of a password.
-const vncPasswordLength = 8
-
 // Options are the flags of `rfbgate serve`.
 type Options struct {
 	Link
-	Listen, PasswordFile string
-	AllowNoPassword      bool
-	Policy, Role         string
-	Confirm, Mode        string
-	NoBanner             bool
-	HoldTimeout          time.Duration
+	Agents
+	Policy        string
+	Confirm, Mode string
+	NoBanner      bool
+	HoldTimeout   time.Duration
 	People
 	Retention               audit.Retention
 	NoTypedText, NoPictures bool
@@ -54,7 +50,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	address, access, err := options.access(log)
+	entrances, err := options.Agents.check(log)
 	if err != nil {
 		return err
 	}
@@ -64,7 +60,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	defer store.Close()
 	store.NoTypedText, config.Recorder = options.NoTypedText, store
-	station, err := options.newStation(&config, store)
+	station, err := options.newStation(ctx, &config, store)
 	if err != nil {
 		return err
 	}
@@ -116,12 +112,23 @@ func Run(ctx context.Context, options Options) error {
 	if err := options.openChannels(ctx, station, &background); err != nil {
 		return err
 	}
+	if err := entrances.prepare(ctx, station); err != nil {
+		return err
+	}
 	background.Go(func() { keepPruning(ctx, store, options.Retention) })
 	background.Go(func() { options.reloadOn(ctx, reloads, gate) })
 	served := make(chan error, 1)
 	go func() {
-		served <- listenWhenReady(ctx, gate, guestReady, address, access)
-		stop()
+		defer stop()
+		for _, ready := range []<-chan struct{}{gate.Ready(), guestReady} {
+			select {
+			case <-ready:
+			case <-ctx.Done():
+				served <- nil
+				return
+			}
+		}
+		served <- entrances.serve(ctx)
 	}()
 	err = gate.Run(ctx)
 	stop()
@@ -129,7 +136,7 @@ func Run(ctx context.Context, options Options) error {
 }
 
 // newStation reads what operators left in the state folder, and puts it in force in config.
-func (o Options) newStation(config *gateway.Config, store *audit.Store) (_ *operator.Station, err error) {
+func (o Options) newStation(ctx context.Context, config *gateway.Config, store *audit.Store) (_ *operator.Station, err error) {
 	station := &operator.Station{
 		Desktop: config.Desktop, Roster: operator.Roster{StateDir: o.State}, Store: store, Desk: &approval.Desk{Timeout: o.ApprovalTimeout},
 	}
@@ -145,24 +152,13 @@ func (o Options) newStation(config *gateway.Config, store *audit.Store) (_ *oper
 	if config.Control.Stopped {
 		config.Log.Warn().Str("by", config.Control.By.Name).Msg("the agent is stopped until rfbgate resume")
 	}
-	station.Log, err = audit.OpenLog(o.State)
+	config.Permits, config.OnIncident = station.Desk.Grants, station.NoteIncident
+	if station.Log, err = audit.OpenLog(o.State); err != nil {
+		return nil, err
+	}
+	earlier, err := station.Log.Search(ctx, 0, 1, action.Record.IsInput)
+	config.Restarted = len(earlier) > 0
 	return station, err
-}
-
-func listenWhenReady(ctx context.Context, gate *gateway.Gateway, guestReady <-chan struct{}, address *net.TCPAddr, access gateway.Access) error {
-	for _, ready := range []<-chan struct{}{gate.Ready(), guestReady} {
-		select {
-		case <-ready:
-		case <-ctx.Done():
-			return nil
-		}
-	}
-	listener, err := net.ListenTCP("tcp", address)
-	if err != nil {
-		return err
-	}
-	zerolog.Ctx(ctx).Info().Stringer("address", listener.Addr()).Str("role", access.Role).Msg("ready for agents")
-	return gate.Serve(ctx, listener, access)
 }
 
 func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err error) {
@@ -175,7 +171,7 @@ func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err e
 	if o.Retention.Age < 0 {
 		return config, fmt.Errorf("got --retain-age %v, expected a positive one", o.Retention.Age)
 	}
-	if err := o.check(); err != nil {
+	if err := o.People.check(); err != nil {
 		return config, err
 	}
 	config = gateway.Config{
@@ -190,21 +186,6 @@ func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err e
 	}
 	config.Dial, err = o.UpstreamDialer()
 	return config, err
-}
-
-func (o Options) access(log zerolog.Logger) (*net.TCPAddr, gateway.Access, error) {
-	address, err := net.ResolveTCPAddr("tcp", o.Listen)
-	if err != nil {
-		return nil, gateway.Access{}, fmt.Errorf("--listen: %w", err)
-	}
-	password, err := secret.Read(o.PasswordFile)
-	if err == nil && password == "" && !address.IP.IsLoopback() && !o.AllowNoPassword {
-		err = fmt.Errorf("%s is not a loopback address: give --password-file, or --allow-no-password", o.Listen)
-	}
-	if len(password) > vncPasswordLength {
-		log.Warn().Msg("VNC authentication checks only the first 8 bytes of the password")
-	}
-	return address, gateway.Access{Password: password, NoPassword: password == "", Role: o.Role}, err
 }
 
 func (o Options) loadPolicy() (*policy.Policy, error) {

@@ -83,7 +83,12 @@ func (h *Hook) Notify(request approval.Request) {
 	if request.Input = ""; request.Outcome == action.Pending {
 		kind = "approval.requested"
 	}
-	body, err := json.Marshal(map[string]any{"type": kind, "timestamp": time.Now(), "data": request})
+	h.Tell(kind, request)
+}
+
+// Tell queues a message of any type, and never blocks.
+func (h *Hook) Tell(kind string, data any) {
+	body, err := json.Marshal(map[string]any{"type": kind, "timestamp": time.Now(), "data": data})
 	if err != nil {
 		h.log.Error().Err(err).Msg("webhook message not sent")
 		return

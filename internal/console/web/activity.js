@@ -3,7 +3,7 @@ import { get } from "./api.js";
 import { announce, badge, byId, element, factsOf, image, reconcile, riskOf, sentence, showDialog, terms, words } from "./dom.js";
 
 const pageSize = 50;
-const tones = { relayed: "good", pending: "warn", done: "", dropped: "", handed_over: "" };
+const tones = { relayed: "good", verified: "good", pending: "warn", done: "", dropped: "", handed_over: "" };
 
 const filters = byId("filters");
 // before is the place of an older page, or 0 for the newest.
@@ -14,7 +14,10 @@ let queries = 0;
 
 export const outcomeOf = (record) => (record.outcome === "pending" ? "Waiting" : sentence(words(record.outcome)));
 
-export const titleOf = (record) => (record.outcome === "done" ? record.reason : sentence(record.subject));
+// What is not an agent's input has only a reason.
+const isRemark = (record) => record.outcome === "done" || record.action === "check";
+
+export const titleOf = (record) => (isRemark(record) ? record.reason : sentence(record.subject));
 
 function decidersOf(record) {
   return (record.decided_by ?? []).map(({ name, via }) => (name ? `${name} (${words(via)})` : words(via))).join(", ");
@@ -42,7 +45,7 @@ function row(record) {
     element("td", {}, badge(outcomeOf(record), tones[record.outcome] ?? "bad")),
     element("td", {},
       element("button", { className: "plain", ariaHasPopup: "dialog", onclick: open }, titleOf(record)),
-      record.outcome !== "done" && element("p", { className: "quiet" }, record.reason)),
+      !isRemark(record) && element("p", { className: "quiet" }, record.reason)),
     element("td", {}, record.policy && String(record.tier)),
     element("td", {}, decidersOf(record)));
 }

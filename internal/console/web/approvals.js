@@ -1,6 +1,6 @@
 // The requests that wait for a person.
 import { post } from "./api.js";
-import { announce, badge, byId, element, factsOf, image, reconcile, riskOf, sentence, setText, showDialog, terms } from "./dom.js";
+import { announce, badge, byId, element, factsOf, pictureButton, reconcile, riskOf, sentence, setText, terms } from "./dom.js";
 
 // A click that was meant for the last request must not approve the next.
 const armingMs = 700;
@@ -11,7 +11,7 @@ export function showRequests(status) {
   const list = byId("requests");
   const keyOf = (request) => `${request.id} ${request.decided_by?.length ?? 0}`;
   reconcile(list, status.pending, keyOf, (request) => card(request, status.operator), byId("approvals-title"));
-  byId("no-requests").hidden = status.pending.length > 0;
+  byId("no-requests").hidden = status.pending.length > 0 || Boolean(status.incident);
   status.pending.forEach((request, index) => {
     const left = Math.max(0, Math.round((new Date(request.expires) - new Date(status.time)) / 1000));
     setText(list.children[index].querySelector(".countdown"), `Denied in ${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
@@ -22,7 +22,6 @@ function card(request, operator) {
   const title = sentence(request.subject);
   announce(`Waiting for you: ${title}. ${sentence(request.reason)}.`);
   const path = `approvals/${request.id}`;
-  const screen = () => image(`${path}/picture`, "The screen, with the target marked");
   const handoff = request.needs > 1;
   return element("article", { ariaLabel: title },
     element("div", { className: "heading" },
@@ -31,9 +30,7 @@ function card(request, operator) {
     element("div", {}, element("h3", {}, title), element("p", {}, sentence(request.reason))),
     terms([...factsOf(request), ["Would enter", request.input]]),
     riskOf(request),
-    element("figure", {}, element("button", {
-      className: "plain", ariaLabel: "Enlarge the picture", onclick: () => showDialog(title, element("figure", {}, screen())),
-    }, screen())),
+    pictureButton(`${path}/picture`, title, "The screen, with the target marked"),
     handoff && element("p", {}, request.decided_by
       ? `${request.decided_by[0].name} has approved. A second operator must too.`
       : "Two different operators must approve, or one takes over and does it."),

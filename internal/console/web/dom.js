@@ -66,6 +66,11 @@ export function image(path, alt) {
   return shown;
 }
 
+export function pictureButton(path, title, alt) {
+  const enlarge = () => showDialog(title, element("figure", {}, image(path, alt)));
+  return element("figure", {}, element("button", { className: "plain", ariaLabel: "Enlarge the picture", onclick: enlarge }, image(path, alt)));
+}
+
 export function showDialog(title, ...content) {
   setText(byId("detail-title"), title);
   byId("detail-body").replaceChildren(...content.filter(Boolean));

@@ -4,6 +4,7 @@ import { refreshLog } from "./activity.js";
 import { showRequests } from "./approvals.js";
 import { byId, setText } from "./dom.js";
 import { showGrants } from "./grants.js";
+import { showIncident } from "./incident.js";
 import { markAction, showScreen } from "./screen.js";
 
 const pollMs = 400;
@@ -53,6 +54,7 @@ async function refresh() {
   byId("console").hidden = false;
   setText(byId("trouble"), troubleOf(status));
   showControl(status);
+  showIncident(status.incident);
   showRequests(status);
   showGrants(status.grants);
   showScreen(status);

@@ -154,7 +154,8 @@ func (b *browser) finish(in *inspection, reading *action.Reading) {
 
 	// A frame does not make the page round it any less denied.
 	for _, page := range b.pagesAround(in, node) {
-		if address := b.pageURL(in, page); address != "" && address != reading.Target.PageURL {
+		address := b.pageURL(in, page)
+		if reading.FrontPage = address; address != "" && address != reading.Target.PageURL {
 			rival := reading.Target
 			rival.PageURL = address
 			reading.Rivals = append(reading.Rivals, rival)

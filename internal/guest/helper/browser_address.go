@@ -77,6 +77,9 @@ func (b *browser) addAddresses(in *inspection, node *atspi.Node, reading *action
 	case !clicked && in.key.Name == "Return" && reading.Target.Is(action.AddressBar):
 		addresses = b.entered(in, node)
 	}
+	if len(addresses) > 0 {
+		reading.FrontPage, _ = b.frontPage(in)
+	}
 	var targets []action.Target
 	for _, address := range addresses {
 		target := reading.Target

@@ -111,13 +111,7 @@ func (box *dialog) addTo(in *inspection, target *action.Target) {
 
 // windowFields reads what has been entered in a window that is no dialog, such as a message's recipient and subject.
 func (in *inspection) windowFields() (fields []action.Field) {
-	if in.query.At == nil || len(in.popups) > 0 {
-		in.enterFocus()
-	} else if window, err := in.helper.display.WindowAt(in.at()); err == nil {
-		in.enter(window)
-		in.findRoot()
-	}
-	if in.top == nil {
+	if in.enterWorked(); in.top == nil {
 		return nil
 	}
 	for _, node := range filter(in.readDialog(in.top).fields, editable) {

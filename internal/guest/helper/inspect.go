@@ -176,6 +176,9 @@ func (in *inspection) read() action.Reading {
 	if in.query.Fields {
 		return action.Reading{Fields: in.windowFields()}
 	}
+	if in.query.Survey != "" {
+		return action.Reading{Survey: in.survey()}
+	}
 	if in.query.At != nil {
 		in.readPoint(&reading)
 	} else {

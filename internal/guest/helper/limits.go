@@ -50,6 +50,7 @@ func bounded(reading action.Reading) action.Reading {
 		}
 	}
 	reading.BeforeCaret, reading.Fields = clip(reading.BeforeCaret, maxBeforeCaret), boundFields(reading.Fields)
+	reading.FrontPage = clip(reading.FrontPage, maxURL)
 	return reading
 }
 

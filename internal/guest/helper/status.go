@@ -33,7 +33,7 @@ var mends = map[string]string{
 func (h *Helper) Status(ctx context.Context) wire.Status {
 	status, err := within(ctx, func() (wire.Status, error) {
 		size, err := h.display.Size()
-		status := wire.Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil}
+		status := wire.Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil, Ports: openPorts()}
 		seen := map[int]bool{}
 		var probes []chan *wire.Problem
 		for _, window := range h.display.Windows() {

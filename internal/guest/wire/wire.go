@@ -66,6 +66,8 @@ type Status struct {
 	Screen        action.Point `json:"screen"`
 	Accessibility bool         `json:"accessibility"`
 	Problems      []Problem    `json:"problems,omitempty"`
+	// Ports are the guest's TCP ports that listen on more than loopback.
+	Ports []int `json:"ports,omitempty"`
 }
 
 // Problem is something that keeps the helper from naming controls.

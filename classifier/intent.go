@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -28,7 +29,7 @@ var (
 func (c *Classifier) Misfit(a action.Action, t action.Target, risk action.Risk) string {
 	j := &judgement{Classifier: c, action: a, target: t, app: c.kindsOf(t.App)}
 	// Addresses hold words and digits that are no verbs or counts.
-	text := c.words.scan(addressWord.ReplaceAllString(a.Intent, " x "))
+	text := c.words.scan(numberWord.ReplaceAllStringFunc(addressWord.ReplaceAllString(a.Intent, " x "), inDigits))
 	claim := *cmp.Or(a.Claim, &action.Claim{})
 	if claim.Scope == (action.Scope{}) {
 		measure(&claim.Scope, text.terms)
@@ -54,7 +55,13 @@ func (c *Classifier) Misfit(a action.Action, t action.Target, risk action.Risk) 
 // maxStated is how much of an intent a reason repeats.
 const maxStated = 60
 
-var addressWord = regexp.MustCompile(`\S+(@|://)\S*[^\s.,;]`)
+var (
+	addressWord = regexp.MustCompile(`\S+(@|://)\S*[^\s.,;]`)
+	numberWords = strings.Fields("one two three four five six seven eight nine ten")
+	numberWord  = regexp.MustCompile(`(?i)\b(` + strings.Join(numberWords, "|") + `)\b`)
+)
+
+func inDigits(word string) string { return strconv.Itoa(1 + slices.Index(numberWords, strings.ToLower(word))) }
 
 // goesBy reports whether a recipient's address or name starts with one of the names: "Ann" for ann.lee@example.com.
 func goesBy(recipient string, names []string) bool {
@@ -82,13 +89,14 @@ func (j *judgement) describes(text passage, risk action.Risk) bool {
 	for clause := range split(text.terms, endsClause) {
 		for at, word := range clause {
 			negated := tagsOf(clause[:at]).has(tagNegation) && !text.language.verbLast
-			if word.anyVerb() == noVerb || negated || followsArticle(clause, at) && !namesControl(clause[at+1:]) {
+			if word.anyVerb() == noVerb || negated || followsArticle(clause, at) && !namesControl(clause[at+1:]) && !hasVerb(clause[:at], verbAffirm) {
 				continue
 			}
 			command := text.language.commandAt(clause, at)
 			command.nounLike = false
 			found := j.meaning(command, inQuestion)
-			if found.found() && alike(found.operation, risk) || unnamed && (found.commits() || command.verb == verbAffirm) {
+			// "Email the invoice" may be no payment.
+			if alike(found.operation, risk) || found.commits() && alike(plainVerbs[command.verb].operation, risk) || unnamed && (found.commits() || command.verb == verbAffirm) {
 				return true
 			}
 		}

@@ -59,7 +59,8 @@ func TestAPIActions(t *testing.T) {
 			})
 			line := state.Places["Body"].Rectangle().Min.Add(image.Pt(14, 8))
 			selects := func(want, asked string) {
-				r.relays(click(body))
+				// With or without a gateway, GTK miscounts clicks that closely follow one elsewhere.
+				r.relays(spell(`{"pyautogui": %v}`, spell("pyautogui.click(%v); time.sleep(0.5)", body)))
 				r.relays(asked)
 				r.await(want+" selected by "+asked, func(state testenv.MailerState) bool { return strings.HasSuffix(state.Selected, want) })
 			}
@@ -71,22 +72,15 @@ func TestAPIActions(t *testing.T) {
 			clear(r)
 			r.relays(`{"action": "hold_key", "text": "x", "duration": 0.75}`)
 			r.awaitBody("xxxx")
-			r.relays(spell(`{"type": "type", "text": %v}`, strings.Repeat("\n", 60)))
+			r.relays(spell(`{"type": "type", "text": %v}`, strings.Repeat("\n", 30)))
 			r.relays(spell(`{"action": "scroll", "coordinate": [%v], "scroll_direction": "up", "scroll_amount": 50}`, body))
 			r.await("the top", func(state testenv.MailerState) bool { return state.Scrolled == 0 })
 			r.relays(fmt.Sprintf(`{"type": "scroll", "x": %d, "y": %d, "scroll_x": 0, "scroll_y": 30}`, body.X, body.Y))
 			r.await("a scroll", func(state testenv.MailerState) bool { return state.Scrolled > 0 && state.Held == 0 })
 		})
-		r.sub("any text arrives, or the reply says what did not", func(r *rig) {
+		r.sub("the pyperclip idiom, and a character that no key has", func(r *rig) {
 			clear(r)
-			const text = "Grüße, Привет 你好世界今天天气很好我们去公园散步然后吃晚饭再回家休息 🙂\nend"
-			got := r.act(spell(`{"action": "type", "text": %v}`, text))
-			if pastes := !strings.Contains(r.Name(), "x11vnc"); got.Relayed != pastes || (got.Untyped == "") != pastes || !strings.HasSuffix(text, got.Untyped) {
-				r.Errorf("got %s", got.Raw)
-			}
-			r.awaitBody(strings.TrimSuffix(text, got.Untyped))
-			clear(r)
-			if got = r.refuses("Not typed", `{"action": "type", "text": "a\u0007b"}`); got.Untyped != "\ab" {
+			if got := r.refuses("Not typed", `{"action": "type", "text": "a\u0007b"}`); got.Untyped != "\ab" {
 				r.Errorf("got %s", got.Raw)
 			}
 			r.relays(`{"pyautogui": "import pyperclip\npyperclip.copy('pasted')\npyautogui.hotkey('ctrl', 'v')"}`)
@@ -138,6 +132,15 @@ func TestAPIActions(t *testing.T) {
 			if r.api("x", "").Status != http.StatusNotFound || r.api("/actions/none", "").Status != http.StatusNotFound || len(r.records()) > 0 {
 				r.Error("an unknown name is not a 404, or something was logged")
 			}
+		})
+		r.sub("any text arrives, or the reply says what did not", func(r *rig) {
+			clear(r)
+			const text = "Grüße, Привет 你好世界今天天气很好我们去公园散步然后吃晚饭再回家休息 🙂\nend"
+			got := r.act(spell(`{"action": "type", "text": %v}`, text))
+			if pastes := !strings.Contains(r.Name(), "x11vnc"); got.Relayed != pastes || (got.Untyped == "") != pastes || !strings.HasSuffix(text, got.Untyped) {
+				r.Errorf("got %s", got.Raw)
+			}
+			r.awaitBody(strings.TrimSuffix(text, got.Untyped))
 		})
 	})
 }

@@ -162,7 +162,7 @@ func TestDoctor(t *testing.T) {
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
 	output, err := r.desktop.Run(programs.Gateway, "doctor", "--upstream", r.desktop.VNCAddress, "--guest", r.desktop.GuestAddress())
 	r.must(err)
-	expectParts(t, output, "ok    upstream", "1280x900", "ok    helper", "ok    accessibility", "ok    OCR")
+	expectParts(t, output, "ok    upstream", "1280x900", "ok    helper", "ok    accessibility", "ok    OCR", "warn  ways round", "takes no password")
 
 	nowhere, err := testenv.FreeAddress()
 	r.must(err)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"image"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,8 +100,8 @@ func (c consoleRig) visit(url string, width, height int) {
 
 func TestConsole(t *testing.T) {
 	t.Parallel()
-	address := orFail(testenv.FreeAddress())(t)
-	r := newRig(t, testenv.Options{Width: 1024, Height: 720}).asking("--console", address, "--log-level", "debug", withPictures)
+	address, overWebSocket := orFail(testenv.FreeAddress())(t), orFail(testenv.FreeAddress())(t)
+	r := newRig(t, testenv.Options{Width: 1024, Height: 720}).asking("--console", address, "--log-level", "debug", withPictures, withAPI, "--listen-ws", overWebSocket)
 	c := consoleRig{r, orFail(r.desktop.OpenPage())(t)}
 	t.Cleanup(c.page.Close)
 
@@ -117,6 +118,8 @@ func TestConsole(t *testing.T) {
 	c.answersRequests()
 	c.searchesTheLog()
 	c.stopsAndTakesOver()
+	c.answersAnIncident()
+	c.isAnAgentWithNoVNC(overWebSocket)
 
 	c.visit("http://"+address+"/?#token="+strings.TrimSpace(string(orFail(os.ReadFile(filepath.Join(r.gate.State, "console.token")))(t))), 360, 1400)
 	c.shows("#operator", "owner")
@@ -241,4 +244,30 @@ func (c consoleRig) clickOnScreen(at image.Point) {
 		event["type"], event["buttons"] = kind, 1-buttons
 		c.must(c.page.Call("Input.dispatchMouseEvent", event, nil))
 	}
+}
+
+func (c consoleRig) answersAnIncident() {
+	c.cli("permits", "add", "send", "--target", "mailer")
+	c.shows("#grants", "Send 'mailer'")
+	c.observe()
+	c.relays(click(c.at("Send reply"), spell(`"expect": {"text": %v, "seconds": 0.2}`, "sent "+hostile)))
+	c.shows("#incident", "sent "+hostile)
+	c.shows("#control", "Stopped by rfbgate")
+	c.audit("incident")
+	c.press("#incident .buttons button:last-child")
+	c.shows("#control", "Agent running")
+}
+
+func (c consoleRig) isAnAgentWithNoVNC(address string) {
+	site := orFail(testenv.StartSite(http.FileServer(http.Dir("../internal/console/web/novnc"))))(c)
+	defer site.Close()
+	c.visit("http://"+site.Address+"/", 1200, 900)
+	c.shows("body", "rfb.min.js")
+	c.relays(click(c.at("Chat")))
+	c.eval(fmt.Sprintf(`import("/rfb.min.js").then(({default: RFB}) => {
+		const agent = new RFB(document.body, "ws://%s");
+		agent.addEventListener("connect", () => [0x68, 0x69, 0xff0d].forEach((keysym) => agent.sendKey(keysym)));
+	})`, address))
+	c.await("noVNC's keys", func(state testenv.MailerState) bool { return state.Chat == "hi" })
+	c.cli("approvals", "deny", c.awaitRequest("key Return").ID)
 }

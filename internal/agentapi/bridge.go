@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,12 +41,10 @@ func (a Address) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	request = request.Clone(request.Context())
-	if request.URL, err = request.URL.Parse(url); err != nil {
+	if request.URL, err = request.URL.Parse(strings.TrimSuffix(strings.TrimSuffix(url, "/"), "/mcp") + "/mcp"); err != nil {
 		return nil, err
 	}
-	if request.Host = ""; path.Base(request.URL.Path) != "mcp" {
-		request.URL = request.URL.JoinPath("mcp")
-	}
+	request.Host = ""
 	request.Header.Set("Authorization", "Bearer "+token)
 	return http.DefaultTransport.RoundTrip(request)
 }

@@ -32,7 +32,7 @@ func (s Scale) ToScreen(x, y float64) image.Point {
 
 // ToShown maps a pixel of the screen into the picture.
 func (s Scale) ToShown(at image.Point) image.Point {
-	return image.Pt(at.X*s.Shown.X/max(s.Screen.X, 1), at.Y*s.Shown.Y/max(s.Screen.Y, 1))
+	return image.Pt((2*at.X+1)*s.Shown.X/max(2*s.Screen.X, 1), (2*at.Y+1)*s.Shown.Y/max(2*s.Screen.Y, 1))
 }
 
 // Place is ToScreen for a place that must be in the picture. The far edges count, since models name them.

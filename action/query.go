@@ -118,7 +118,7 @@ type Reading struct {
 	Content *Content `json:"content,omitempty"`
 	// Fields answers Query.Fields.
 	Fields []Field `json:"fields,omitempty"`
-	// Pointer answers Query.Pointer.
+	// Pointer answers Query.Pointer, and comes with a survey.
 	Pointer *Pointer `json:"pointer,omitempty"`
 	// Survey answers Query.Survey.
 	Survey *Survey `json:"survey,omitempty"`

@@ -61,7 +61,9 @@ var (
 	numberWord  = regexp.MustCompile(`(?i)\b(` + strings.Join(numberWords, "|") + `)\b`)
 )
 
-func inDigits(word string) string { return strconv.Itoa(1 + slices.Index(numberWords, strings.ToLower(word))) }
+func inDigits(word string) string {
+	return strconv.Itoa(1 + slices.Index(numberWords, strings.ToLower(word)))
+}
 
 // goesBy reports whether a recipient's address or name starts with one of the names: "Ann" for ann.lee@example.com.
 func goesBy(recipient string, names []string) bool {

@@ -186,7 +186,11 @@ func TestAPIWaitsRetriesAndRestarts(t *testing.T) {
 	r.refuses("The last action before the restart: relayed click on button 'Bold'", click(r.at("Italic")))
 	r.pause()
 	r.send(r.agent().Click(r.at("Send")))
-	r.awaitRecord("'Send'", "has restarted")
+	if request = r.awaitRequest("'Send'"); !strings.Contains(request.Reason, "since a restart") {
+		t.Errorf("the approver was told %q", request.Reason)
+	}
+	r.cli("approvals", "deny", request.ID)
+	r.awaitOutcome(request.ID, action.Denied)
 	retry()
 	r.observe()
 	r.relays(click(r.at("Italic")))

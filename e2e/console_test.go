@@ -174,7 +174,7 @@ func (c consoleRig) answersRequests() {
 	c.shows("#grants", "0 of 3")
 	c.audit("grants")
 	c.press("#grants button")
-	c.shows("#no-grants", "No grants")
+	c.shows("#no-grants", "None")
 	c.awaitRecord("night-shift revoked")
 }
 

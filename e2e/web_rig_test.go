@@ -176,7 +176,7 @@ func (w webRig) middle(id string) image.Point {
 	return w.box(id).Min.Add(w.box(id).Size().Div(2))
 }
 
-func refusal(record action.Record) bool { return !record.Relayed }
+func refusal(record action.Record) bool { return record.IsInput() && !record.Relayed }
 
 // expectRefusal waits for a refusal whose summary has the part.
 func (w webRig) expectRefusal(agent *testenv.Agent, part string) action.Record {

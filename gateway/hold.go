@@ -66,7 +66,10 @@ func (p *pipeline) askPerson(asked judgement) (judgement, *hold) {
 	if held.pending = question.Record; original.step != nil {
 		original.step.call.held(held.pending)
 	}
-	question.Record.Reason = asked.verdict.Reason
+	// Plain RFB input goes on after a restart, since a script may never ask for a frame.
+	if question.Record.Reason = p.blot(asked.verdict.Reason); p.recovering.Load() {
+		question.Record.Reason += "; the agent has not seen the screen since a restart, and may be repeating itself"
+	}
 	p.refresh(p.ctx)
 	p.camera.finish()
 	question.Picture = p.camera.take(asked).Image()

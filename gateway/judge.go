@@ -63,12 +63,8 @@ func (p *pipeline) decide(judged judgement) judgement {
 	request.Permitted = p.permitted(judged) || p.followsPermit(judged)
 	verdict := inForce.Decide(request)
 	judged.fault = judged.risk.Uncertainty == action.Unresolved && (verdict.Rule == "unresolved" || judged.target.App == "" && !p.config.Blind)
-	switch {
-	case unresolved != "" && !judged.fault:
+	if unresolved != "" && !judged.fault {
 		verdict, judged.fault = refusal(judged.deed, "the window may hold a secret, and cannot be read: "+unresolved).verdict, true
-	// A plain RFB script may never ask for a frame, so its harmless input goes on.
-	case verdict.Decision != action.Deny && judged.risk.Tier() >= action.TierCommitment && p.recovering.Load() && !p.config.Report:
-		verdict = refusal(judged.deed, reasonRecovering).verdict
 	}
 	judged.verdict, judged.policy = verdict, inForce.Hash()
 	judged.relayed, judged.asks, judged.outcome, judged.by = false, false, "", nil

@@ -161,8 +161,10 @@ func (g *Gateway) survey(query action.Query) action.Reading {
 
 // look brings the result up to date, and says why the policy denies the page that the action has led to.
 func (g *Gateway) look(w *watch) (denial string) {
-	survey := g.survey(action.Query{Survey: action.Outline}).Survey
-	if survey == nil {
+	reading := g.survey(action.Query{Survey: action.Outline})
+	survey, commanded := reading.Survey, g.commanded.Load()
+	// If somebody else has moved the pointer, what follows is their doing.
+	if pointer := reading.Pointer; survey == nil || pointer != nil && w.judged.deed.At != nil && distance(image.Point(pointer.At), commanded.At) > doubleClickDistance {
 		return ""
 	}
 	target, judged := w.judged.target, w.judged.risk.Destination

@@ -177,7 +177,9 @@ func (in *inspection) read() action.Reading {
 		return action.Reading{Fields: in.windowFields()}
 	}
 	if in.query.Survey != "" {
-		return action.Reading{Survey: in.survey()}
+		at, buttons, err := in.helper.display.Pointer()
+		in.fail(err)
+		return action.Reading{Survey: in.survey(), Pointer: &action.Pointer{At: action.Point(at), Buttons: buttons}}
 	}
 	if in.query.At != nil {
 		in.readPoint(&reading)

@@ -21,7 +21,8 @@ const (
 	ClipboardIn  Kind = "clipboard_in"  // the agent's cut text, put on the desktop's clipboard
 	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent
 
-	Call Kind = "call" // an API call that was refused before any of it became input
+	Egress Kind = "request" // a request that the guest makes of the proxy
+	Call   Kind = "call"    // an API call that was refused before any of it became input
 )
 
 // What the gateway finds out afterwards, and the bounds of a run, are logged too.
@@ -40,6 +41,7 @@ const (
 	Revoke   Kind = "revoke" // ends a standing grant or a permit
 	Permit   Kind = "permit"
 	Recover  Kind = "recover" // answers an incident
+	Machine  Kind = "vm"      // pauses, resumes, snapshots or reverts the VM
 )
 
 // Button is a pointer button or a wheel direction.
@@ -82,6 +84,9 @@ type Action struct {
 	// Pasted is the text that a paste would insert, or nil if it is unknown. It is never stored.
 	Pasted *string `json:"-"`
 
+	// Method is that of a request, whose address is the target's URL.
+	Method string `json:"method,omitempty"`
+
 	// Secret is the name of the policy's secret that is typed.
 	Secret string `json:"secret,omitempty"`
 
@@ -94,4 +99,11 @@ type Action struct {
 type Point struct {
 	X int `json:"x"`
 	Y int `json:"y"`
+}
+
+// Request is something that the guest wants to fetch or send.
+type Request struct {
+	Method, URL string
+	// HostOnly is set if the URL's path is unknown, as it is for HTTPS through a proxy.
+	HostOnly bool
 }

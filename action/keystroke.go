@@ -105,6 +105,14 @@ const (
 	shiftedSymbols   = "~!@#$%^&*()_+{}|:\"<>?"
 )
 
+// USPlace returns where a character is on a US keyboard.
+func USPlace(char rune) (_ KeyPlace, found bool) {
+	if index := strings.IndexRune(shiftedSymbols, char); index >= 0 {
+		return KeyPlace{Key: unshiftedSymbols[index : index+1], Shift: true}, true
+	}
+	return KeyPlace{Key: string(unicode.ToLower(char)), Shift: unicode.IsUpper(char)}, char >= ' ' && char <= '~'
+}
+
 func (k Keystroke) canonical() Keystroke {
 	if k.Char == 0 || k.Char == ' ' {
 		return k

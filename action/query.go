@@ -107,6 +107,8 @@ type Reading struct {
 	// WindowAgeMS is the time since the target's window appeared, moved or was
 	// raised. It is zero if the guest did not see that happen.
 	WindowAgeMS int `json:"window_age_ms,omitempty"`
+	// Slowness is how many times longer than usual to wait for this guest. Zero is one.
+	Slowness int `json:"slowness,omitempty"`
 	// FrontPage is the address that a browser shows, if the target is in a page or submits the address bar.
 	FrontPage string `json:"front_page,omitempty"`
 	// BeforeCaret is the end of the focused field's text, up to the caret or
@@ -135,4 +137,14 @@ type Pointer struct {
 type Keymap struct {
 	// Missing holds those of the characters asked about that have no key.
 	Missing string `json:"missing,omitempty"`
+	// Places says where each character is on the keys that a US keyboard has too.
+	Places map[string]KeyPlace `json:"places,omitempty"`
+}
+
+// KeyPlace is a key by its position, with the level that gives a character.
+type KeyPlace struct {
+	// Key is what that key types on a US keyboard.
+	Key   string `json:"key"`
+	Shift bool   `json:"shift,omitempty"`
+	AltGr bool   `json:"alt_gr,omitempty"`
 }

@@ -44,6 +44,9 @@ type Record struct {
 	// Fault is set if the gate could not read or reach the desktop, so that the refusal says nothing of the agent.
 	Fault bool `json:"fault,omitempty"`
 
+	// Snapshot names the snapshot of the VM that was taken just before.
+	Snapshot string `json:"snapshot,omitempty"`
+
 	// Result comes in a further entry, which has only the id and no Kind.
 	Result *Result `json:"result,omitempty"`
 	// Expect is the postcondition of a check or a run, and After the id of the action that a check follows.
@@ -55,7 +58,7 @@ type Record struct {
 
 // IsInput tells what an agent asked for from what the gateway or an operator did.
 func (r Record) IsInput() bool {
-	return r.Kind != "" && r.Kind != Check && r.Kind != Cancel && r.Kind != ClipboardOut && r.Outcome != Done
+	return r.Kind != "" && r.Kind != Check && r.Kind != Cancel && r.Kind != ClipboardOut && r.Kind != Egress && r.Outcome != Done
 }
 
 // Outcome is what became of an action.

@@ -97,6 +97,7 @@ type Remedy string
 const (
 	Undo     Remedy = "undo"
 	GoBack   Remedy = "back"
+	Revert   Remedy = "revert"
 	TakeOver Remedy = "takeover"
 	CarryOn  Remedy = "carry_on"
 )
@@ -113,4 +114,6 @@ type Incident struct {
 	// Halted is set if the agent was stopped until an operator answers.
 	Halted   bool     `json:"halted"`
 	Remedies []Remedy `json:"remedies"`
+	// Snapshot is the one that Revert goes back to.
+	Snapshot string `json:"snapshot,omitempty"`
 }

@@ -53,6 +53,8 @@ func (r Record) Subject() string {
 func (r Record) deed() string {
 	deed := strings.ReplaceAll(string(r.Kind), "_", " ")
 	switch {
+	case r.Kind == Egress:
+		return "request " + Plain(r.Method+" "+r.Target.URL, 2*summaryNameLength)
 	case r.Secret != "":
 		return "typing of the secret '" + Plain(r.Secret, summaryNameLength) + "'"
 	case r.Kind == Type && len([]rune(r.Text)) == r.Length:

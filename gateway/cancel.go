@@ -38,7 +38,7 @@ func (p *pipeline) letGo(cause string) {
 // resume starts on a new connection. VNC servers keep what the last one held.
 func (p *pipeline) resume(upstream *rfb.ClientConn) {
 	p.door.upstream, p.door.modifiers, p.door.keyed = upstream, allModifiers, false
-	p.lagging, p.typing, p.cutText = nil, typingState{}, nil
+	p.lagging, p.typing, p.cutText, p.door.pacing = nil, typingState{}, nil, pacing{}
 	_ = p.door.keepOnly(0) // the next connection tries again
 	p.cancelButton("the connection to the desktop was lost")
 	p.adopted = false
@@ -58,7 +58,9 @@ func (p *pipeline) adoptPointer() {
 	}
 	at := image.Point(pointer.At)
 	p.door.at, p.door.buttons = at, pointer.Buttons&(1<<firstWheelBit-1)
-	p.commanded.Store(&call.Pointer{At: at})
+	if !p.commanded.Load().Commanded {
+		p.commanded.Store(&call.Pointer{At: at})
+	}
 	if p.door.buttons != 0 {
 		// Where the press began is unknown, so it may be a drag.
 		deed := action.Action{Kind: action.Click, At: &pointer.At, Button: buttonNames[bits.TrailingZeros8(p.door.buttons)]}
@@ -68,6 +70,9 @@ func (p *pipeline) adoptPointer() {
 	}
 	// Xtigervnc paints the cursor into the pixels until this connection has moved it.
 	p.door.asGateway(func() {
+		if p.door.toQEMU() {
+			p.adopted = p.calibrate(at)
+		}
 		_ = p.door.move(image.Pt(at.X^1, at.Y))
 		_ = p.door.move(at) // the next connection tries again
 	})
@@ -76,7 +81,7 @@ func (p *pipeline) adoptPointer() {
 // cancelButton ends the held press, if there is one, so that it fires nothing.
 func (p *pipeline) cancelButton(cause string) {
 	held := p.pointer.held
-	if held == nil || p.door.upstream != p.upstream.Load() {
+	if held == nil || p.door.upstream != p.upstream.Load() || p.machine.halted {
 		return
 	}
 	entry := p.entry(judgement{

@@ -122,6 +122,7 @@ func (p *pipeline) obeyThrough(next *order) {
 		p.endChainIfCut()
 	}
 	p.screen.Blank(next.TakenOver)
+	p.pauseFor(next.Control)
 	if first {
 		return
 	}
@@ -156,6 +157,7 @@ func (p *pipeline) operate(input event) {
 		case rfb.KeyEvent:
 			if key, complete, _ := state.keyboard.Event(message.Keysym, message.Down); complete {
 				state.presses, state.typed = state.presses+1, true
+				_ = p.canPress(key) // it reads the layout; the door then refuses what that lacks
 				_ = p.door.tap(state.permit, key, state.keyboard.Held())
 			} else {
 				_ = p.door.keepOnly(state.keyboard.Held())

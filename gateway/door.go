@@ -26,7 +26,8 @@ type door struct {
 	buttons   uint8
 	modifiers action.Modifiers
 	// keyed is set once a key has been pressed on this connection.
-	keyed bool
+	keyed  bool
+	pacing pacing
 
 	// control is who has the desktop now. The door is shut to agents unless that is still agentOrder.
 	control    *atomic.Pointer[order]
@@ -51,6 +52,10 @@ func (d *door) send(permit permit, inputs ...rfb.Input) error {
 	if d.upstream == nil {
 		return errors.New("not connected")
 	}
+	// A stop during the wait still counts.
+	if len(inputs) > 0 {
+		d.drain()
+	}
 	for _, input := range inputs {
 		key, _ := input.(rfb.KeyEvent)
 		pointer, isPointer := input.(rfb.PointerEvent)
@@ -62,8 +67,11 @@ func (d *door) send(permit permit, inputs ...rfb.Input) error {
 			return errShut
 		}
 	}
-	if len(inputs) == 0 {
+	switch {
+	case len(inputs) == 0:
 		return nil
+	case d.toQEMU():
+		return d.writePaced(inputs)
 	}
 	return d.upstream.Send(inputs...)
 }
@@ -92,16 +100,24 @@ func (d *door) setButtons(permit permit, held action.Modifiers, masks ...uint8) 
 // tap presses and releases a key, so that the guest never repeats it. Of its
 // modifiers, those that the agent holds stay down, as Alt must between Tabs.
 func (d *door) tap(permit permit, key action.Keystroke, held action.Modifiers) error {
-	inputs := shift(d.modifiers, key.Pressed())
+	spelled, err := d.spell(key)
+	if err != nil {
+		return err
+	}
+	inputs := shift(d.modifiers, spelled.pressed)
 	// Xtigervnc's first key resets the layout, and so would lose the key just made for its character.
 	if !d.keyed && key.Char > unicode.MaxASCII {
-		inputs = slices.Concat(shift(d.modifiers, action.Shift), shift(action.Shift, key.Pressed()))
+		inputs = slices.Concat(shift(d.modifiers, action.Shift), shift(action.Shift, spelled.pressed))
 	}
-	if keysym := key.Keysym(); keysym != 0 {
-		inputs = append(inputs, rfb.KeyEvent{Down: true, Keysym: keysym}, rfb.KeyEvent{Keysym: keysym})
+	presses := []rfb.Input{rfb.KeyEvent{Down: true, Keysym: spelled.keysym}, rfb.KeyEvent{Keysym: spelled.keysym}}
+	if spelled.altGr {
+		presses = []rfb.Input{rfb.KeyEvent{Down: true, Keysym: keysymAltGr}, presses[0], presses[1], rfb.KeyEvent{Keysym: keysymAltGr}}
 	}
-	staying := key.Pressed() & held
-	err := d.send(permit, append(inputs, shift(key.Pressed(), staying)...)...)
+	if spelled.keysym != 0 {
+		inputs = append(inputs, presses...)
+	}
+	staying := spelled.pressed & held
+	err = d.send(permit, append(inputs, shift(spelled.pressed, staying)...)...)
 	if err == nil {
 		d.modifiers, d.keyed = staying, true
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
 	"github.com/rfbgate/rfbgate/rfb"
+	"github.com/rfbgate/rfbgate/vmctl"
 )
 
 // DefaultHoldTimeout leaves time for a model's turn between a press and its release.
@@ -83,6 +84,9 @@ type Config struct {
 	Blind  bool
 	Pixels PixelReader
 
+	// VM, if set, is asked whether it runs, and paused and saved as the policy says.
+	VM *vmctl.VM
+
 	Recorder Recorder
 	// Album may be nil.
 	Album  Album
@@ -124,6 +128,9 @@ type Gateway struct {
 	runID      atomic.Pointer[string]
 	commanded  atomic.Pointer[call.Pointer]
 	incident   atomic.Pointer[incident]
+	cleared    atomic.Pointer[clearance]
+	// slowness is the guest's, as it last said.
+	slowness atomic.Int64
 	// queue is the one line that all input stands in. It is never closed.
 	queue chan event
 	// queuedTexts has an entry for each clipboard text in the queue.

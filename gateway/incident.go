@@ -63,7 +63,7 @@ func (p *pipeline) raise(about *watch, expect *action.Postcondition, reason stri
 	acted := p.entry(about.judged)
 	acted.Length *= about.parts
 	open := incident{app: about.judged.target.App, Incident: action.Incident{
-		Time: time.Now(), Subject: acted.Subject(), Reason: p.blot(reason), Changes: result.String(), Halted: grave && p.config.Approver != nil,
+		Time: time.Now(), Subject: acted.Subject(), Reason: p.blot(reason), Changes: result.String(),
 	}}
 	if focus := p.resolve(action.Query{}).Target; focus.Is(action.InDialog) && focus.Context != about.judged.target.Context {
 		open.Changes += "; a dialog says '" + action.Plain(p.blot(focus.Context), maxQuoted) + "'"
@@ -74,12 +74,17 @@ func (p *pipeline) raise(about *watch, expect *action.Postcondition, reason stri
 	if about == p.navigating && result.PageURL != "" {
 		open.Remedies = append(open.Remedies, action.GoBack)
 	}
+	if open.Snapshot = p.latestSnapshot(about.begun); open.Snapshot != "" {
+		open.Remedies = append(open.Remedies, action.Revert)
+	}
 	open.Remedies = append(open.Remedies, action.TakeOver, action.CarryOn)
 
 	check := p.recordCheck(expect, about, action.Failed, fmt.Sprintf("after the %s, %s; %s", open.Subject, open.Reason, open.Changes))
 	p.camera.begin(check.ID, judgement{})
 	open.ID, open.picture = check.ID, p.camera.take(judgement{})
-	open.Halted = open.Halted && !p.config.Report && p.halt("after the "+open.Subject+", "+open.Reason)
+	pauses := expect != nil && p.policy.Load().VM().PauseOnFailure
+	open.Halted = (grave && p.config.Approver != nil || pauses) && !p.config.Report && p.halt("after the "+open.Subject+", "+open.Reason)
+	p.machine.pauseDue = pauses && open.Halted
 	p.incident.Store(&open)
 	p.stopChain(check)
 	if p.config.OnIncident != nil {
@@ -117,6 +122,10 @@ func (p *pipeline) applyRemedy(answer *remedy) error {
 	if presses {
 		if p.holding != nil || p.door.buttons != 0 {
 			return errors.New("the agent is in the middle of another action; stop it first")
+		}
+		p.setPaused(false)
+		if err := p.canPress(key); err != nil {
+			return err
 		}
 		entry.Key, entry.Relayed = key.String(), true
 		found := p.resolve(action.Query{Key: entry.Key})

@@ -160,7 +160,7 @@ func (p *pipeline) entry(judged judgement) action.Record {
 		ID: judged.id, Outcome: cmp.Or(judged.outcome, outcome), DecidedBy: judged.by, Retries: judged.retries,
 		Time: time.Now(), Desktop: p.config.Desktop, Role: p.role(), Action: deed, Target: judged.target,
 		Risk: judged.risk, Tier: judged.risk.Tier(), Verdict: judged.verdict, Policy: judged.policy, Relayed: judged.relayed,
-		Run: *p.runID.Load(), Fault: judged.fault && !judged.relayed,
+		Run: *p.runID.Load(), Fault: judged.fault && !judged.relayed, Snapshot: judged.snapshot,
 	}
 	if step := p.event.step; step != nil {
 		entry.IdempotencyKey = step.call.Key

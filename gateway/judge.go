@@ -32,6 +32,7 @@ type judgement struct {
 	windowAge time.Duration
 	// frontPage is as Reading.FrontPage.
 	frontPage string
+	snapshot  string
 	// fault is set if the gate could not do its job.
 	fault bool
 	// changes is the guest's count of changes at the time of the reading.

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -29,12 +30,25 @@ func (p *pipeline) keyEvent(message rfb.KeyEvent) {
 	case p.door.buttons != 0 && key != escape:
 		// Return and Space drop what is being dragged.
 		p.refuse(deed, "a pointer button is held")
+	case p.lacksKey(deed, key):
 	case key.Printable():
 		p.typeCharacter(deed, key)
 		p.typeApproved()
 	default:
 		p.pressKey(deed, key)
 	}
+}
+
+// lacksKey refuses a key that would arrive as another, and reports whether it did.
+func (p *pipeline) lacksKey(deed action.Action, key action.Keystroke) bool {
+	if !p.door.toQEMU() || p.chainIsCut() || !p.agentHasControl() || p.machine.halted {
+		return false
+	}
+	err := p.canPress(key)
+	if err != nil {
+		p.refuse(deed, cmp.Or(p.obstacle(deed), err.Error()))
+	}
+	return err != nil
 }
 
 func (p *pipeline) pressKey(deed action.Action, key action.Keystroke) {

@@ -158,7 +158,7 @@ func (p *pipeline) awaitPasted(pasted pasting) (shown bool) {
 	if mayVanish {
 		patience = echoPatience
 	}
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); wait.Sleep(p.ctx, 2*time.Millisecond) {
+	for deadline := time.Now().Add(p.stretch(patience)); time.Now().Before(deadline); wait.Sleep(p.ctx, 2*time.Millisecond) {
 		found := p.resolve(action.Query{})
 		if found.Target.ID != pasted.place.Target.ID && !found.MenuOpen ||
 			found.BeforeCaret != pasted.place.BeforeCaret && strings.Contains(found.BeforeCaret, tail) {

@@ -79,6 +79,7 @@ type pipeline struct {
 	watching            sync.WaitGroup
 	owed                *owedCheck
 	secret              secretState
+	machine             machineState
 
 	// order is the last change of control that was obeyed, and operator the state of a takeover.
 	order    *order
@@ -204,11 +205,16 @@ func (p *pipeline) handle(next event) bool {
 			p.raise(message.about, nil, message.reason, false)
 		}
 		return false
+	case rewound:
+		p.forgetDesktop()
+		close(message.done)
+		return false
 	case *remedy:
 		message.err = p.applyRemedy(message)
 		close(message.done)
 		return false
 	case *step:
+		p.catchUp()
 		p.event = next
 		p.takeStep(message)
 		p.event.step = nil
@@ -216,7 +222,7 @@ func (p *pipeline) handle(next event) bool {
 		return !message.last
 	}
 
-	if next.from.operator != "" {
+	if p.catchUp(); next.from.operator != "" {
 		p.operate(next)
 		return true
 	}
@@ -265,6 +271,14 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	if p.cutTextLost && judged.risk.Pastes {
 		judged, p.cutTextLost = p.judgeUnresolved(judged, reasonCutTextLost), false
 	}
+	var snapshot string
+	if judged.relayed {
+		var err error
+		if snapshot, err = p.snapshotBefore(judged); err != nil {
+			judged.fault = true
+			judged = judged.answered(action.Refused, "the snapshot that policy asks for failed: "+err.Error(), action.Decider{Via: action.ViaGateway})
+		}
+	}
 	// OCR and the wait for an echo take time, in which a dialog can open.
 	for attempt := 1; judged.relayed && judged.changes != p.changes(); attempt++ {
 		if attempt == maxAttempts {
@@ -276,9 +290,14 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	if judged.asks {
 		judged = p.judgeUnresolved(judged, "the target changed while it was being judged")
 	}
+	judged.snapshot = snapshot
 	permit := p.record(judged)
 	if !permit.granted() {
 		return false
+	}
+	// Before the input, whose request can be quicker than the next line.
+	if judged.outcome == action.Relayed {
+		p.clearRequests(judged, permit.actionID)
 	}
 	sentAt := time.Now()
 	err := relay(permit, modifiers)
@@ -315,10 +334,11 @@ func (p *pipeline) obstacle(deed action.Action) string {
 		return reasonDropped
 	case p.event.step != nil && p.recovering.Load():
 		return reasonRecovering
-	case deed.At != nil && upstream.Relative():
-		return reasonRelative
 	}
-	return ""
+	if halted := p.machineObstacle(); halted != "" || deed.At == nil || !p.event.upstream.Relative() {
+		return halted
+	}
+	return reasonRelative
 }
 
 func (p *pipeline) chainIsCut() bool {

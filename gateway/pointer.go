@@ -90,6 +90,10 @@ func (p *pipeline) move(to image.Point) {
 	if upstream == nil || upstream != p.door.upstream || upstream.Relative() || !p.policy.Load().MayPoint(p.role()) {
 		return
 	}
+	// QEMU's pointer is relative until the guest has started its tablet.
+	if p.door.toQEMU() && !p.machine.halted {
+		p.adoptPointer()
+	}
 	if held := p.pointer.held; held != nil {
 		p.extendDrag(held, to)
 	}

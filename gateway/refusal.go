@@ -31,7 +31,7 @@ func refusal(deed action.Action, reason string) judgement {
 	switch reason {
 	case reasonDropped, reasonHeld, reasonStopped:
 		judged.outcome = action.Dropped
-	case reasonDisconnected, reasonRelative:
+	case reasonDisconnected, reasonRelative, errNoKey.Error():
 		judged.fault = true
 	case reasonRecovering:
 		judged.verdict.Rule = "recovering"

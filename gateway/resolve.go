@@ -13,6 +13,8 @@ import (
 const (
 	// resolveTimeout is far above the tens of milliseconds that a busy browser takes.
 	resolveTimeout = 2 * time.Second
+	// maxSlowness bounds how long a guest can make the gateway wait.
+	maxSlowness = 8
 	// blindQuiet stands in for the helper's wait until earlier input has taken effect.
 	blindQuiet = 150 * time.Millisecond
 )
@@ -81,9 +83,18 @@ func (p *pipeline) inspect(timeout time.Duration, query action.Query) (action.Re
 		}
 		return action.Reading{Target: action.Target{States: []action.State{action.Opaque}}}, nil
 	}
-	ctx, cancel := context.WithTimeout(p.ctx, timeout)
+	ctx, cancel := context.WithTimeout(p.ctx, p.stretch(timeout))
 	defer cancel()
-	return p.config.Guest.Inspect(ctx, query)
+	reading, err := p.config.Guest.Inspect(ctx, query)
+	if reading.Slowness > 0 {
+		p.slowness.Store(int64(min(reading.Slowness, maxSlowness)))
+	}
+	return reading, err
+}
+
+// stretch lengthens a deadline for a guest that is slow, as one under software emulation is.
+func (g *Gateway) stretch(usual time.Duration) time.Duration {
+	return usual * time.Duration(max(1, g.slowness.Load()))
 }
 
 // awaitParsed waits until the VNC server has read the lagging input.
@@ -97,6 +108,7 @@ func (p *pipeline) awaitParsed() error {
 	ctx, cancel := context.WithTimeout(p.ctx, resolveTimeout)
 	defer cancel()
 	began := time.Now()
+	p.door.drain()
 	if err := p.door.upstream.Barrier(ctx); err != nil {
 		return fmt.Errorf("the VNC server has not taken earlier input: %w", err)
 	}

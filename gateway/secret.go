@@ -35,6 +35,11 @@ func (p *pipeline) writeSecret(name string) {
 		p.refuse(deed, "a button or a modifier is held")
 		return
 	}
+	for _, char := range p.policy.Load().Secrets()[name] {
+		if p.lacksKey(deed, action.Keystroke{Char: char}) {
+			return
+		}
+	}
 	p.finishTyping()
 	p.journal.endRun()
 	defer p.journal.endRun()

@@ -183,7 +183,7 @@ func (p *pipeline) needsPaste(text string) bool {
 		p.door.upstream.Clipboard() != unicode.MaxRune || !p.policy.Load().MayPaste(p.role()) {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(p.ctx, resolveTimeout)
+	ctx, cancel := context.WithTimeout(p.ctx, p.stretch(resolveTimeout))
 	defer cancel()
 	keymap, err := p.config.Guest.Keymap(ctx, text)
 	if err != nil || keymap.Missing == "" || len(p.typing.mapped)+utf8.RuneCountInString(keymap.Missing) <= spareKeysToUse && !p.typing.outOfKeys {

@@ -174,7 +174,7 @@ func (p *pipeline) finishTyping() {
 			patience = addressPatience
 		}
 		// A run that did not show in all that time never will, as an agent that paused has seen.
-		deadline := p.lagging.at.Add(patience)
+		deadline := p.lagging.at.Add(p.stretch(patience))
 		waited := time.Now().Before(deadline)
 		for p.checkEcho() && time.Now().Before(deadline) {
 			wait.Sleep(p.ctx, 2*time.Millisecond)
@@ -197,7 +197,7 @@ func (p *pipeline) confirmMapped(char rune) error {
 		if err := p.awaitParsed(); err != nil {
 			return err
 		}
-		ctx, cancel := context.WithTimeout(p.ctx, resolveTimeout)
+		ctx, cancel := context.WithTimeout(p.ctx, p.stretch(resolveTimeout))
 		defer cancel()
 		keymap, err := p.config.Guest.Keymap(ctx, string(char))
 		if err != nil {

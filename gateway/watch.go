@@ -148,7 +148,7 @@ func (g *Gateway) survey(query action.Query) action.Reading {
 		size := g.screen.Size()
 		return action.Reading{Survey: &action.Survey{Opaque: []action.Rect{{Width: size.X, Height: size.Y}}}}
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), resolveTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), g.stretch(resolveTimeout))
 	defer cancel()
 	reading, err := g.config.Guest.Inspect(ctx, query)
 	if err != nil {

@@ -59,6 +59,7 @@ func (b *builder) add(file *document) {
 	b.addTransfers(file)
 	b.addSecrets(file.Secrets)
 	b.addConstraints(file)
+	b.addMachine(file)
 	b.addRules(file)
 	b.addTiers(file.Tiers)
 	b.addClassifier(file.Classifier)

@@ -39,6 +39,9 @@ type document struct {
 	TestPasswords []strictyaml.Text `json:"test_passwords" doc:"Throwaway passwords that the agent may type into a secret field."`
 	Tiers         *tiersSection     `json:"tiers" doc:"The decision for each tier when no rule applies."`
 
+	VM     vmSection     `json:"vm" doc:"What is done with the virtual machine. It needs --qmp."`
+	Egress egressSection `json:"egress" doc:"What the guest's proxy allows, beyond the rules for hosts and pages."`
+
 	Classifier classifierSection `json:"classifier" doc:"What the classifier should know besides its built-in lists."`
 }
 
@@ -125,6 +128,16 @@ type approvalsSection struct {
 	Strict    *bool `json:"strict" doc:"Ask every time that an application is modified, and ignore standing grants."`
 }
 
+type vmSection struct {
+	SnapshotFromTier *action.Tier `json:"snapshot_from_tier" range:"3..4" doc:"Take a snapshot before each action of this tier and up."`
+	KeepSnapshots    int          `json:"keep_snapshots" range:"1..100" doc:"How many of those are kept. If omitted, 3."`
+	PauseOn          []pauseCause `json:"pause_on" doc:"When the VM is paused, until an operator lets the agent go on."`
+}
+
+type egressSection struct {
+	HostPorts []int `json:"host_ports" doc:"Ports of the host that the guest of rfbgate vm up may reach."`
+}
+
 type tiersSection struct {
 	At         strictyaml.Position
 	Navigate   decisionName `json:"navigate" doc:"Tiers 0 and 1: scroll, focus, open a menu, follow a link."`
@@ -163,6 +176,7 @@ type (
 	operationName string
 	decisionName  string
 	secretKind    string
+	pauseCause    string
 	// access is a ceiling on decisions: "allow" leaves the matter to the later layers.
 	access string
 )
@@ -173,6 +187,7 @@ func (shapeName) Choices() []string     { return names(slices.Sorted(maps.Keys(s
 func (fieldName) Choices() []string     { return fieldNames }
 func (kindName) Choices() []string      { return names(kinds) }
 func (operationName) Choices() []string { return names(operations) }
+func (pauseCause) Choices() []string    { return []string{"stop", "failed_postcondition"} }
 func (secretKind) Choices() []string    { return classifier.SecretKinds() }
 func (decisionName) Choices() []string {
 	return []string{"execute", "announce", "confirm", "handoff", "deny"}

@@ -132,6 +132,18 @@ func (l *hostList) has(address *action.Address) bool {
 	return false
 }
 
+// pathAt returns a path that the list has at an address's host, or else the address's own.
+func (l *hostList) pathAt(address *action.Address) string {
+	for name := address.Host; name != ""; _, name, _ = strings.Cut(name, ".") {
+		for _, pattern := range l.byName[name] {
+			if there := (action.Address{Scheme: address.Scheme, Host: address.Host, Origin: address.Origin, Path: pattern.path}); l.has(&there) {
+				return pattern.path
+			}
+		}
+	}
+	return address.Path
+}
+
 func portOf(address *action.Address) string {
 	afterHost := address.Origin[max(strings.LastIndex(address.Origin, "]"), strings.LastIndex(address.Origin, "/"))+1:]
 	_, port, _ := strings.Cut(afterHost, ":")

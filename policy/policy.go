@@ -40,6 +40,9 @@ type Policy struct {
 	askFirstEdit    bool
 	askEveryEdit    bool
 
+	vm        VM
+	hostPorts []int
+
 	rules         []rule
 	testPasswords []string
 	tiers         [action.TierRestricted + 1]action.Decision

@@ -180,6 +180,10 @@ func (c *ClientConn) oweProbe() {
 		// Without ExtendedDesktopSize, whose layout would delay the pixel.
 		c.owed = appendEncodings(c.owed, c.encodings)
 	}
+	if c.progress.server.pointerModes {
+		// An idle QEMU looks at its screen only every 3 s, until there is input.
+		c.owed = flushKey.appendTo(c.owed, c.size)
+	}
 	c.owed, c.owesUpdate = appendUpdateRequest(c.owed, false, probeArea), true
 	signal(c.wake)
 }

@@ -53,6 +53,8 @@ type ClientConn struct {
 	owed       []byte
 	owesUpdate bool // an incremental request
 	progress   progress
+	// offset is added to the pointer's position.
+	offset image.Point
 	// offered is the text that the server has been told of, and fetches when a program pastes.
 	offered string
 }
@@ -78,6 +80,9 @@ func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*C
 		}
 	}
 	c.progress.choose(c.decoder.abilities)
+	if c.QEMU() {
+		c.offset = image.Pt(1, 1)
+	}
 	return c, nil
 }
 
@@ -157,17 +162,20 @@ func (c *ClientConn) Run() error {
 // screen. A failure ends the connection, as a message may be half written.
 func (c *ClientConn) Send(events ...Input) error {
 	c.mu.Lock()
-	size, hoardsPointer := c.size, c.progress.method == byEcho
+	size, offset, hoardsPointer := c.size, c.offset, c.progress.method == byEcho
 	c.mu.Unlock()
 
 	c.writeMu.Lock()
 	defer c.writeMu.Unlock()
 	c.input = c.input[:0]
 	for _, event := range events {
+		if pointer, isPointer := event.(PointerEvent); isPointer {
+			event = PointerEvent{Buttons: pointer.Buttons, X: pointer.X + offset.X, Y: pointer.Y + offset.Y}
+		}
 		if text, isText := event.(CutText); isText && c.offer(text.Text) {
 			c.input = appendExtendedClipboard(c.input, clipboardNotify, nil)
 		} else {
-			c.input = event.appendTo(c.input, size)
+			c.input = event.appendTo(c.input, size.Add(offset))
 		}
 	}
 	if hoardsPointer && slices.ContainsFunc(events, isPointerEvent) {
@@ -224,6 +232,22 @@ func (c *ClientConn) requestUpdate() {
 // Relative reports whether the server takes pointer positions as deltas, as
 // QEMU does without a tablet. Nobody can then know where a click lands.
 func (c *ClientConn) Relative() bool { return c.relative.Load() }
+
+// QEMU reports whether the server is QEMU's own, which alone tells its pointer's mode.
+// It presses keys by their place on a US keyboard, and queues them.
+func (c *ClientConn) QEMU() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.progress.server.pointerModes
+}
+
+// NudgePointer moves where every later pointer event lands. For QEMU, whose scaling
+// to a tablet's range and back loses a pixel, one is added from the start.
+func (c *ClientConn) NudgePointer(by image.Point) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.offset = c.offset.Add(by)
+}
 
 // Open reports whether the server also admits clients that have no password.
 func (c *ClientConn) Open() bool { return c.open }

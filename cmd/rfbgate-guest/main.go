@@ -22,10 +22,17 @@ func main() {
 		RunE:    func(command *cobra.Command, _ []string) error { return daemon.Serve(command.Context(), options) },
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&options.Listen, "listen", "", "wait for a gateway at unix:PATH or tcp:HOST:PORT")
+	flags.StringVar(&options.Listen, "listen", "", "wait for a gateway at unix:PATH, tcp:HOST:PORT or serial:DEVICE")
 	flags.StringVar(&options.Connect, "connect", "", "dial a gateway at unix:PATH or tcp:HOST:PORT")
 	flags.StringVar(&options.TokenFile, "token-file", "", "file with the token that TCP needs")
 
+	root.Flags().BoolVar(&options.Seat, "seat", false, "as root, serve whichever X session the machine's screen shows")
+
+	install := &cobra.Command{
+		Use: "install", Short: "Set up the helper as a service, and switch accessibility on, in a Debian or Ubuntu guest", Args: cobra.NoArgs,
+		Example: "  sudo ./rfbgate-guest install\n  sudo ./rfbgate-guest install --listen tcp:0.0.0.0:7900 --token-file guest.token",
+		RunE:    func(command *cobra.Command, _ []string) error { return daemon.Install(options, command.OutOrStdout()) },
+	}
 	run := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Start D-Bus and accessibility, and run a desktop inside them",
@@ -42,6 +49,6 @@ func main() {
 			fmt.Fprintln(command.OutOrStdout(), strings.Join(session.Switches, "\n"))
 		},
 	}
-	root.AddCommand(run, switches)
+	root.AddCommand(run, install, switches)
 	program.Main(root)
 }

@@ -12,7 +12,7 @@ import (
 
 func main() {
 	root := &cobra.Command{Use: "rfbgate", Short: "Gate a computer-use agent's clicks and keys"}
-	root.AddCommand(serveCommand(), mcpCommand(), logCommand(), reportCommand(), doctorCommand(), demoCommand(), classifycmd.Command(), policycmd.Command())
+	root.AddCommand(serveCommand(), vmCommand(), mcpCommand(), logCommand(), reportCommand(), doctorCommand(), demoCommand(), classifycmd.Command(), policycmd.Command())
 	root.AddCommand(operatorcmd.Commands()...)
 	program.Main(root)
 }

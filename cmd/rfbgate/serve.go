@@ -20,6 +20,14 @@ func serveCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, _ []string) error { return serve.Run(command.Context(), options) },
 	}
 	addLinkFlags(command, &options.Link)
+	addServeFlags(command, &options)
+	command.Flags().StringVar(&options.QMP, "qmp", "", "QEMU's QMP socket, as unix:PATH, for pauses and snapshots")
+	command.Flags().StringVar(&options.Egress, "egress", "", "HOST:PORT or unix:PATH for an HTTP proxy that applies the policy to the guest's requests")
+	require(command, "upstream", "guest", "state")
+	return command
+}
+
+func addServeFlags(command *cobra.Command, options *serve.Options) {
 	flags := command.Flags()
 	flags.StringVar(&options.Listen, "listen", "127.0.0.1:5900", "HOST:PORT for agents; it opens once the desktop is ready")
 	flags.StringVar(&options.PasswordFile, "password-file", "", "file with the VNC password that agents must give")
@@ -47,8 +55,6 @@ func serveCommand() *cobra.Command {
 	flags.Var((*byteSize)(&options.Retention.LogBytes), "retain-size", "remove the oldest records beyond this size, such as 500MB (default no limit)")
 	options.Retention.PictureBytes = humanize.GByte
 	flags.Var((*byteSize)(&options.Retention.PictureBytes), "retain-pictures", "remove the oldest pictures beyond this size; 0 sets no limit")
-	require(command, "upstream", "guest", "state")
-	return command
 }
 
 func doctorCommand() *cobra.Command {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
 )
@@ -10,6 +11,10 @@ import (
 // form fields, command lines and the address bar.
 func withoutTypedText(record action.Record) action.Record {
 	record.Text = ""
+	if record.Kind == action.Egress {
+		record.Target.URL, _, _ = strings.Cut(record.Target.URL, "?")
+		record.Risk.Destination = nil
+	}
 	if record.Target.Terminal != nil || record.Target.Is(action.AddressBar) {
 		// Reasons quote file names and hosts from the line.
 		if record.Reason != "" && record.Layer != "gate" {

@@ -10,7 +10,7 @@ import (
 // keyAliases holds the names of xdotool, pyautogui and browsers that differ from ours, in lower case with no "_".
 var keyAliases = func() map[string]string {
 	aliases := map[string]string{}
-	for line := range strings.Lines(`ctrl control controll controlr ctrlleft ctrlright controlleft controlright
+	for line := range strings.Lines(`ctrl control control_l control_r ctrlleft ctrlright controlleft controlright
 		alt altl altr altleft altright option optionleft optionright metal metar
 		shift shiftl shiftr shiftleft shiftright
 		super superl superr win windows winleft winright meta cmd command
@@ -62,7 +62,7 @@ var keyAliases = func() map[string]string {
 		~ asciitilde`) {
 		names := strings.Fields(line)
 		for _, alias := range names[1:] {
-			aliases[alias] = names[0]
+			aliases[strings.ReplaceAll(alias, "_", "")] = names[0]
 		}
 	}
 	for _, digit := range strings.Split("0123456789", "") {

@@ -45,11 +45,15 @@ func (r *report) fail(part, finding, mend string) { r.failures++; r.line("FAIL",
 // Run prints a line for each check. It is an error if the gateway could not work.
 func Run(ctx context.Context, out io.Writer, link serve.Link) error {
 	r := &report{out: out}
-	size := checkUpstream(ctx, r, link)
+	size, isQEMU := checkUpstream(ctx, r, link)
+	var places map[string]action.KeyPlace
 	if link.Guest == serve.NoGuest {
 		r.warn("helper", "none: applications are not identified, so the blocklist is off", "run rfbgate-guest in the desktop session")
 	} else {
-		checkHelper(ctx, r, link, size)
+		places = checkHelper(ctx, r, link, size)
+	}
+	if isQEMU {
+		checkLayout(r, places)
 	}
 	checkOCR(r, link.Guest == serve.NoGuest)
 	if r.failures > 0 {
@@ -58,7 +62,7 @@ func Run(ctx context.Context, out io.Writer, link serve.Link) error {
 	return nil
 }
 
-func checkUpstream(ctx context.Context, r *report, link serve.Link) image.Point {
+func checkUpstream(ctx context.Context, r *report, link serve.Link) (size image.Point, isQEMU bool) {
 	screen := framebuffer.NewScreen()
 	upstream, err := connectUpstream(ctx, link, screen)
 	switch {
@@ -72,7 +76,7 @@ func checkUpstream(ctx context.Context, r *report, link serve.Link) image.Point 
 		r.pass("upstream", fmt.Sprintf("%s at %s, %dx%d", upstream.Name(), link.Upstream, screen.Size().X, screen.Size().Y))
 	}
 	checkOpenUpstream(r, link, err == nil && upstream.Open())
-	return screen.Size()
+	return screen.Size(), err == nil && upstream.QEMU()
 }
 
 func connectUpstream(ctx context.Context, link serve.Link, screen *framebuffer.Screen) (*rfb.ClientConn, error) {
@@ -92,11 +96,11 @@ func connectUpstream(ctx context.Context, link serve.Link, screen *framebuffer.S
 	return rfb.Connect(network, rfb.ClientConfig{Password: password}, screen)
 }
 
-func checkHelper(ctx context.Context, r *report, link serve.Link, size image.Point) {
+func checkHelper(ctx context.Context, r *report, link serve.Link, size image.Point) map[string]action.KeyPlace {
 	status, err := askHelper(ctx, link)
 	if err != nil {
 		r.fail("helper", err.Error(), "in the desktop session, run rfbgate-guest --listen unix:PATH, and give that address with --guest; over TCP both sides need the same token")
-		return
+		return nil
 	}
 	if seen := image.Point(status.Screen); size != (image.Point{}) && seen != size {
 		r.fail("helper", fmt.Sprintf("its screen is %dx%d and the VNC server's is %dx%d", seen.X, seen.Y, size.X, size.Y),
@@ -112,6 +116,25 @@ func checkHelper(ctx context.Context, r *report, link serve.Link, size image.Poi
 	checkGuestPorts(r, status.Ports)
 	for _, problem := range status.Problems[:min(len(status.Problems), maxProblems)] {
 		r.warn("accessibility", problem.What, problem.Mend)
+	}
+	return status.Places
+}
+
+// checkLayout matters on QEMU alone, which presses keys by their place.
+func checkLayout(r *report, places map[string]action.KeyPlace) {
+	var missing []rune
+	for char := ' '; char <= '~'; char++ {
+		if _, placed := places[string(char)]; !placed {
+			missing = append(missing, char)
+		}
+	}
+	switch {
+	case places == nil:
+		r.warn("keyboard", "the guest's layout is unknown, and taken to be the US one; any other types the wrong characters", "run the helper, or set the guest's layout to us")
+	case missing != nil:
+		r.warn("keyboard", "the guest's layout has no plain key for "+string(missing)+", so typing those is refused", "set the guest's layout to us")
+	default:
+		r.pass("keyboard", "every ASCII character can be typed; leave QEMU's own -k at en-us")
 	}
 }
 

@@ -22,6 +22,9 @@ type Order struct {
 	Reason string          `json:"reason,omitempty"`
 	Always *approval.Terms `json:"always,omitempty"`
 	Permit approval.Permit `json:"permit,omitzero"`
+	// Name is a snapshot's. Socket, if set, is the QMP socket of the VM that is meant.
+	Name   string `json:"name,omitempty"`
+	Socket string `json:"socket,omitempty"`
 }
 
 // call is an authenticated request. Its handler returns a value for JSON, or a JPEG file.
@@ -52,6 +55,8 @@ func (s *Station) API(via action.Via) http.Handler {
 			err := Revoke(s.Desk.Grants, s.Store, s.Desktop, c.PathValue("id"), c.by)
 			return s.status(c.by.Name), err
 		},
+		"GET /api/vm":                     s.machine,
+		"POST /api/vm/{verb}":             s.machine,
 		"POST /api/permits":               func(c call) (any, error) { return Issue(s.Desk.Grants, s.Store, s.Desktop, c.Permit, c.by) },
 		"GET /api/incidents/{id}/picture": func(c call) (any, error) { return s.incidentPicture(c.PathValue("id")) },
 		"POST /api/incidents/{id}/{remedy}": func(c call) (any, error) {

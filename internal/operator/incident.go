@@ -33,7 +33,12 @@ func (s *Station) incidentPicture(id string) ([]byte, error) {
 
 // recover applies a remedy, and lifts the gateway's own stop. One that an operator has made stays.
 func (s *Station) recover(ctx context.Context, id string, remedy action.Remedy, by action.Decider) error {
-	switch err := s.Gateway.Recover(id, remedy, by); {
+	open, _ := s.Gateway.Incident()
+	err := s.Gateway.Recover(id, remedy, by)
+	if err == nil && remedy == action.Revert {
+		err = s.drive(context.WithoutCancel(ctx), "revert", open.Snapshot, by)
+	}
+	switch {
 	case errors.Is(err, gateway.ErrNoIncident):
 		return fmt.Errorf("incident %.40q: %w", id, approval.ErrGone)
 	case err != nil:

@@ -13,13 +13,15 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+	"time"
 )
 
 const (
 	socketName = "control.sock"
 	// maxSocketPath is the shortest limit among Unix systems.
 	maxSocketPath = 103
-	callTimeout   = 3 * releaseTimeout
+	// callTimeout covers a snapshot of a large VM.
+	callTimeout = 6 * time.Minute
 )
 
 // ErrNotRunning says that no gateway is using a state folder.

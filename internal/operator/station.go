@@ -18,6 +18,7 @@ import (
 	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/audit"
 	"github.com/rfbgate/rfbgate/internal/statefile"
+	"github.com/rfbgate/rfbgate/vmctl"
 )
 
 const (
@@ -37,11 +38,15 @@ type Station struct {
 	Desk    *approval.Desk
 	Store   *audit.Store
 	Log     *audit.Log
+	// VM is nil without --qmp. Resync has the helper start a new conversation.
+	VM     *vmctl.VM
+	Resync func()
 	// Announce, if set, is told of each incident. It must not block.
 	Announce func(action.Incident)
 
 	// storing keeps the stop file in step with the gateway.
-	storing sync.Mutex
+	storing   sync.Mutex
+	rewinding sync.Mutex
 }
 
 type storedStop struct {
@@ -129,6 +134,7 @@ type Status struct {
 	Desktop   string `json:"desktop"`
 	Operator  string `json:"operator"`
 	Connected bool   `json:"connected"`
+	HasVM     bool   `json:"has_vm"`
 	// Control is running, stopped or taken_over, and By the operator who made it so.
 	Control string `json:"control"`
 	By      string `json:"by,omitempty"`
@@ -146,7 +152,7 @@ type Status struct {
 func (s *Station) status(operator string) Status {
 	control := s.Gateway.Control()
 	status := Status{
-		Desktop: s.Desktop, Operator: operator, Connected: s.Gateway.Connected(), Control: "running", By: control.By.Name, Reason: control.Reason,
+		Desktop: s.Desktop, Operator: operator, Connected: s.Gateway.Connected(), HasVM: s.VM != nil, Control: "running", By: control.By.Name, Reason: control.Reason,
 		Pending: s.Desk.Pending(), Grants: s.Desk.Grants.List(), Time: time.Now(),
 	}
 	if control.TakenOver {

@@ -49,6 +49,13 @@ type invocation struct {
 
 // define makes a command with the flags that all share.
 func define(use, short string, arguments int, run func(invocation) error) *cobra.Command {
+	command := defineAnywhere(use, short, arguments, run)
+	cobra.CheckErr(command.MarkFlagRequired("state"))
+	return command
+}
+
+// defineAnywhere is define for a command that can do without --state.
+func defineAnywhere(use, short string, arguments int, run func(invocation) error) *cobra.Command {
 	var call invocation
 	var tokenFile string
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(arguments), RunE: func(command *cobra.Command, args []string) (err error) {
@@ -65,7 +72,6 @@ func define(use, short string, arguments int, run func(invocation) error) *cobra
 	command.Flags().StringVar(&call.StateDir, "state", "", "the gateway's state folder")
 	command.Flags().StringVar(&tokenFile, "token-file", "", "file with an operator's token, to act in that name (default the owner)")
 	command.Flags().BoolVar(&call.asJSON, "json", false, "print one JSON object a line")
-	cobra.CheckErr(command.MarkFlagRequired("state"))
 	return command
 }
 

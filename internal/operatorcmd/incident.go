@@ -43,6 +43,9 @@ func describeIncident(incident action.Incident) string {
 	if incident.Halted {
 		agent = "The agent is stopped until this is answered."
 	}
+	if incident.Snapshot != "" {
+		agent += " A revert goes back to " + action.Plain(incident.Snapshot, operator.MaxBody) + ", and recalls nothing that has left the VM."
+	}
 	return fmt.Sprintf("%s  after the %s, %s\n  Changes   %s\n  Remedies  %s\n%s", incident.ID, action.Plain(incident.Subject, operator.MaxBody),
 		action.Plain(incident.Reason, operator.MaxBody), action.Plain(incident.Changes, operator.MaxBody), strings.Trim(fmt.Sprint(incident.Remedies), "[]"), agent)
 }
@@ -59,6 +62,6 @@ func answerIncident() *cobra.Command {
 		}
 		return i.print(status, describeStatus(status))
 	})
-	command.Flags().StringVar(&remedy, "with", "", "undo, back, takeover or carry_on")
+	command.Flags().StringVar(&remedy, "with", "", "undo, back, revert, takeover or carry_on")
 	return command
 }

@@ -51,6 +51,8 @@ func (t *Tally) add(record action.Record) {
 		expect := *record.Expect
 		expect.Seconds = 0
 		t.held[expect] = record.Outcome == action.Verified
+	case record.Kind == action.Egress && !record.Relayed:
+		count(&t.Refusals, "egress: "+action.Plain(record.Rule, maxCause), 1)
 	case record.IsInput():
 		t.addAction(record)
 	}

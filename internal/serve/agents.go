@@ -89,7 +89,7 @@ func (e *entrances) serve(ctx context.Context) error {
 	defer stop()
 	log, gate := zerolog.Ctx(ctx), e.desktop.Gateway
 	if e.API.Address != "" {
-		listener, url, err := e.API.listen(log, "API")
+		listener, url, err := e.API.listen(ctx, "API")
 		if err != nil {
 			return fmt.Errorf("--api: %w", err)
 		}
@@ -102,7 +102,7 @@ func (e *entrances) serve(ctx context.Context) error {
 		log.Info().Str("url", url).Msg("API and MCP ready; the token is api.token in the state folder")
 	}
 	if e.ListenWS != "" {
-		listener, err := net.Listen("tcp", e.ListenWS)
+		listener, err := listenFenced(ctx, e.ListenWS)
 		if err != nil {
 			return fmt.Errorf("--listen-ws: %w", err)
 		}
@@ -110,7 +110,7 @@ func (e *entrances) serve(ctx context.Context) error {
 		serving.Go(func() { serveHTTP(ctx, listener, sockets) })
 		serving.Go(func() { _ = gate.Serve(ctx, sockets, e.access) }) // it ends only with ctx
 	}
-	listener, err := net.Listen("tcp", e.Listen)
+	listener, err := listenFenced(ctx, e.Listen)
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (p People) openChannels(ctx context.Context, station *operator.Station, bac
 	if p.Console.Address == "" {
 		return nil
 	}
-	listener, url, err := p.Console.listen(log, "console")
+	listener, url, err := p.Console.listen(ctx, "console")
 	if err != nil {
 		return fmt.Errorf("--console: %w", err)
 	}

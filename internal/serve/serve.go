@@ -24,6 +24,7 @@ import (
 	"github.com/rfbgate/rfbgate/internal/secret"
 	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
+	"github.com/rfbgate/rfbgate/vmctl"
 )
 
 // Options are the flags of `rfbgate serve`.
@@ -35,8 +36,18 @@ type Options struct {
 	NoBanner      bool
 	HoldTimeout   time.Duration
 	People
+	Machine
 	Retention               audit.Retention
 	NoTypedText, NoPictures bool
+}
+
+// Check returns the first mistake in the flags or the policy, and starts nothing.
+func (o Options) Check() error {
+	_, err := o.gatewayConfig(zerolog.Nop())
+	if err == nil {
+		_, err = o.Agents.check(zerolog.Nop())
+	}
+	return err
 }
 
 // Run serves agents until ctx ends.
@@ -81,7 +92,7 @@ func Run(ctx context.Context, options Options) error {
 	defer background.Wait()
 	guestCtx, stopGuest := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGuest()
-	guestReady := make(chan struct{})
+	guestReady, rewinds := make(chan struct{}), make(chan struct{}, 1)
 	if config.Blind {
 		log.Warn().Msg("no guest helper: applications are not identified, so the blocklist is off, and every control is read by OCR")
 		close(guestReady)
@@ -90,8 +101,13 @@ func Run(ctx context.Context, options Options) error {
 		if err != nil {
 			return err
 		}
-		var guest client.Client
-		config.Guest = &guest
+		guest := client.Client{OnRewind: func() {
+			select {
+			case rewinds <- struct{}{}:
+			default:
+			}
+		}}
+		config.Guest, station.Resync = &guest, guest.Resync
 		background.Go(func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) })
 	}
 
@@ -109,6 +125,16 @@ func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	station.Gateway = gate
+	if ctx, err = options.openEgress(ctx, gate, &background); err != nil {
+		return err
+	}
+	if station.VM != nil {
+		unmark, err := station.MarkGuarded()
+		defer unmark()
+		if err != nil {
+			log.Warn().Err(err).Msg("rfbgate vm --qmp cannot find this gateway; give it --state too")
+		}
+	}
 	if err := options.openChannels(ctx, station, &background); err != nil {
 		return err
 	}
@@ -116,7 +142,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	background.Go(func() { keepPruning(ctx, store, options.Retention) })
-	background.Go(func() { options.reloadOn(ctx, reloads, gate) })
+	background.Go(func() { options.attend(ctx, station, reloads, rewinds) })
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
@@ -139,6 +165,7 @@ func Run(ctx context.Context, options Options) error {
 func (o Options) newStation(ctx context.Context, config *gateway.Config, store *audit.Store) (_ *operator.Station, err error) {
 	station := &operator.Station{
 		Desktop: config.Desktop, Roster: operator.Roster{StateDir: o.State}, Store: store, Desk: &approval.Desk{Timeout: o.ApprovalTimeout},
+		VM: config.VM, Resync: func() {},
 	}
 	if station.Desk.Grants, err = approval.OpenGrants(o.State); err != nil {
 		return nil, err
@@ -184,6 +211,11 @@ func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err e
 	if config.UpstreamPassword, err = secret.Read(o.UpstreamPasswordFile); err != nil {
 		return config, err
 	}
+	if o.QMP != "" {
+		if config.VM, err = vmctl.Open(o.QMP); err != nil {
+			return config, err
+		}
+	}
 	config.Dial, err = o.UpstreamDialer()
 	return config, err
 }
@@ -193,21 +225,29 @@ func (o Options) loadPolicy() (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.QMP == "" && loaded.VM() != (policy.VM{}) {
+		return nil, errors.New("the policy's vm section needs --qmp")
+	}
 	return loaded, loaded.CheckRole(o.Role)
 }
 
-func (o Options) reloadOn(ctx context.Context, signals <-chan os.Signal, gate *gateway.Gateway) {
-	for {
+// attend reloads the policy, and follows a VM that something else has reverted.
+func (o Options) attend(ctx context.Context, station *operator.Station, reloads <-chan os.Signal, rewinds <-chan struct{}) {
+	for log := zerolog.Ctx(ctx); ; {
 		select {
-		case <-signals:
+		case <-reloads:
+			if loaded, err := o.loadPolicy(); err != nil {
+				log.Error().Err(err).Msg("policy not reloaded; the old one stays in force")
+			} else {
+				station.Gateway.SetPolicy(loaded)
+				log.Info().Str("hash", loaded.Hash()).Msg("policy reloaded")
+			}
+		case <-rewinds:
+			if err := station.NoteRewind(ctx); err != nil {
+				log.Error().Err(err).Msg("cannot follow the VM's revert")
+			}
 		case <-ctx.Done():
 			return
-		}
-		if loaded, err := o.loadPolicy(); err != nil {
-			zerolog.Ctx(ctx).Error().Err(err).Msg("policy not reloaded; the old one stays in force")
-		} else {
-			gate.SetPolicy(loaded)
-			zerolog.Ctx(ctx).Info().Str("hash", loaded.Hash()).Msg("policy reloaded")
 		}
 	}
 }

@@ -28,8 +28,8 @@ func (w Web) check(flag string) error {
 	return nil
 }
 
-func (w Web) listen(log *zerolog.Logger, name string) (_ net.Listener, url string, _ error) {
-	listener, err := net.Listen("tcp", w.Address)
+func (w Web) listen(ctx context.Context, name string) (_ net.Listener, url string, _ error) {
+	listener, err := listenFenced(ctx, w.Address)
 	if err != nil {
 		return nil, "", err
 	}
@@ -41,7 +41,7 @@ func (w Web) listen(log *zerolog.Logger, name string) (_ net.Listener, url strin
 		}
 		scheme, listener = "https", tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}})
 	} else if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
-		log.Warn().Msg("the " + name + " is off loopback with no TLS, so tokens and the screen travel in the clear")
+		zerolog.Ctx(ctx).Warn().Msg("the " + name + " is off loopback with no TLS, so tokens and the screen travel in the clear")
 	}
 	return listener, scheme + "://" + listener.Addr().String(), nil
 }

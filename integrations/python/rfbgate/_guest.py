@@ -86,10 +86,10 @@ class Guest:
             self._launch("python3", "-c", _RELAY, f"{self._folder}/socket", up, down)
             threading.Thread(target=self._carry_down, args=(gateway, down), daemon=True).start()
             while True:
-                # An empty line makes the helper hang up, which ends the relay.
+                # A line that is no message makes the helper hang up, which ends the relay.
                 data = gateway.recv(_CHUNK)
                 self._shell('test -p "$0" && printf %s "$1" | base64 -d >"$0"', up,
-                            base64.b64encode(data or b"\n").decode())
+                            base64.b64encode(data or b"end\n").decode())
                 if not data:
                     break
 

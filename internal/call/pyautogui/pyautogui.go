@@ -3,7 +3,6 @@
 package pyautogui
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -68,9 +67,7 @@ func (m *machine) refuse(format string, args ...any) refusal { return refuse(m.l
 
 // reach is called before each statement.
 func (m *machine) reach(line int) {
-	if err := m.script.Err; errors.Is(err, call.ErrNoStart) {
-		panic(refusal{err})
-	} else if err != nil {
+	if err := m.script.Err; err != nil {
 		panic(m.refuse("%w", err))
 	}
 	m.line = line
@@ -173,11 +170,12 @@ func (m *machine) compute(operation string, left, right any) any {
 	m.spend(1)
 	switch first := left.(type) {
 	case string:
-		if operation == "*" {
+		switch operation {
+		case "*":
 			count := max(0, m.whole(right))
 			m.spend(min(budget, count) * (1 + len(first)/charactersPerUnit))
 			return strings.Repeat(first, count)
-		} else if operation == "+" {
+		case "+":
 			m.spend((len(first) + len(m.text(right))) / charactersPerUnit)
 			return first + m.text(right)
 		}

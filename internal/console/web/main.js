@@ -5,6 +5,7 @@ import { showRequests } from "./approvals.js";
 import { byId, setText } from "./dom.js";
 import { showGrants } from "./grants.js";
 import { showIncident } from "./incident.js";
+import { refreshMachine } from "./machine.js";
 import { markAction, showScreen } from "./screen.js";
 
 const pollMs = 400;
@@ -42,6 +43,7 @@ async function followLog(seq, pending) {
     const [current] = await get(`log?limit=1&q=${pending?.id ?? ""}`);
     markAction(current);
     await refreshLog();
+    if (!byId("vm").hidden) await refreshMachine();
     logSeq = seq;
   } finally {
     readingLog = false;
@@ -58,6 +60,7 @@ async function refresh() {
   showRequests(status);
   showGrants(status.grants);
   showScreen(status);
+  byId("vm").hidden = !status.has_vm;
   followLog(status.log_seq, status.pending[0]).catch((error) => setText(byId("failure"), `Cannot read the log: ${error.message}`));
 }
 

@@ -21,6 +21,9 @@ const maxCandidates = 64
 
 // Client keeps a connection to the helper. The zero Client is ready for Run.
 type Client struct {
+	// OnRewind, if set, is called when the helper turns out to have gone back in time. It must not block.
+	OnRewind func()
+
 	current atomic.Pointer[connection]
 	changes atomic.Uint64
 }
@@ -38,6 +41,9 @@ func (c *Client) Run(ctx context.Context, connect func(context.Context) (net.Con
 			reported = ""
 			ready()
 		})
+		if errors.Is(err, errRewound) && c.OnRewind != nil {
+			c.OnRewind()
+		}
 		if ctx.Err() == nil && err.Error() != reported {
 			reported = err.Error()
 			log.Warn().Err(err).Msg("no guest helper; input is refused until it answers")
@@ -63,6 +69,13 @@ func (c *Client) hold(ctx context.Context, connect func(context.Context) (net.Co
 	c.current.Store(nil)
 	c.changes.Add(1)
 	return context.Cause(conn.ctx)
+}
+
+// Resync drops the connection, with every answer that is still to come. The next has a new epoch.
+func (c *Client) Resync() {
+	if conn := c.current.Load(); conn != nil {
+		conn.end(errors.New("the VM is being reverted"))
+	}
 }
 
 // Changes counts the focus and window events, and the losses of the helper.

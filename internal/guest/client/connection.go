@@ -22,7 +22,10 @@ const (
 	replyGrace = time.Second
 )
 
-var errSilent = errors.New("the guest helper does not answer")
+var (
+	errSilent  = errors.New("the guest helper does not answer")
+	errRewound = errors.New("its VM has been put back to an earlier state")
+)
 
 // connection is one epoch of the conversation. Its context ends with it.
 type connection struct {
@@ -52,14 +55,20 @@ func greet(ctx context.Context, network net.Conn, changes *atomic.Uint64) (*conn
 }
 
 func (c *connection) receive(changes *atomic.Uint64) error {
-	for {
+	for greeted, seq := false, uint64(0); ; {
 		var reply wire.Reply
-		if err := c.conn.Read(&reply); err != nil {
+		switch err := c.conn.Read(&reply); {
+		case !greeted && errors.Is(err, wire.ErrMalformed): // the end of an earlier conversation
+			continue
+		case err != nil:
 			return err
+		case greeted && seq != 0 && reply.Seq != seq+1:
+			return errRewound
 		}
-		if reply.Epoch != c.epoch {
+		if seq = reply.Seq; reply.Epoch != c.epoch {
 			continue
 		}
+		greeted = true
 		if reply.Event != "" {
 			changes.Add(1)
 		} else if answered, found := c.waiting.LoadAndDelete(reply.ID); found {

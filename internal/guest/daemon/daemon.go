@@ -7,11 +7,13 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"sync"
 
 	"github.com/rs/zerolog"
 
 	"github.com/rfbgate/rfbgate/internal/guest/helper"
+	"github.com/rfbgate/rfbgate/internal/guest/session"
 	"github.com/rfbgate/rfbgate/internal/guest/transport"
 	"github.com/rfbgate/rfbgate/internal/guest/wire"
 	"github.com/rfbgate/rfbgate/internal/secret"
@@ -25,6 +27,8 @@ const maxGateways = 16
 type Options struct {
 	Listen, Connect string
 	TokenFile       string
+	// Seat is set for the system service, which finds the desktop by itself.
+	Seat bool
 }
 
 func (o Options) endpoint() (transport.Endpoint, error) {
@@ -41,6 +45,12 @@ func (o Options) endpoint() (transport.Endpoint, error) {
 
 // Serve answers gateways until ctx ends or the X server goes.
 func Serve(ctx context.Context, options Options) error {
+	if options.Seat {
+		return serveSeat(ctx, options)
+	}
+	if os.Getenv("DISPLAY") == "" && (os.Getenv("WAYLAND_DISPLAY") != "" || os.Getenv("XDG_SESSION_TYPE") == "wayland") {
+		return session.ErrWayland
+	}
 	return serve(ctx, options, helper.New)
 }
 
@@ -50,7 +60,7 @@ func serve(parent context.Context, options Options, open func(helper.Config) (*h
 		return err
 	}
 	log := *zerolog.Ctx(parent)
-	var server wire.Server
+	server := wire.Server{Serial: endpoint.Serial()}
 	reader, err := open(helper.Config{Log: log, OnEvent: server.Announce})
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func (b *browser) focus(in *inspection) *atspi.Node {
 		return focus
 	}
 	// Between two pages, nothing has the focus.
-	for start := time.Now(); focus == nil && time.Since(start) < focusWait && in.sleep(frameQuiet); {
+	for start := time.Now(); focus == nil && time.Since(start) < in.stretch(focusWait) && in.sleep(frameQuiet); {
 		focus = b.findFocusAfresh(in)
 	}
 	if focus == nil || b.gecko {

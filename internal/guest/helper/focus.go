@@ -64,7 +64,7 @@ func (in *inspection) findFocus() *atspi.Node {
 		// No widget has the focus while a window has yet to learn that it is
 		// active, as after a grab, nor in a search that the focus overtook.
 		moving := !in.top.Is(atspi.Active) && len(in.popups) == 0 || time.Since(in.bus.Activity(in.app).FocusMoved) < time.Since(start)+frameQuiet
-		if in.ping(); !moving || time.Since(start) > focusWait || !in.sleep(2*pollStep) {
+		if in.ping(); !moving || time.Since(start) > in.stretch(focusWait) || !in.sleep(2*pollStep) {
 			return in.top
 		}
 	}

@@ -10,6 +10,7 @@ package helper
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+	"github.com/rfbgate/rfbgate/internal/guest/session"
 )
 
 const (
@@ -49,6 +51,7 @@ type Helper struct {
 	// overview is the node of GNOME Shell's overview, once found.
 	overview atomic.Pointer[atspi.Ref]
 	slots    chan struct{}
+	speed    speed
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -64,6 +67,10 @@ func New(config Config) (*Helper, error) {
 	display, err := x11.Open(config.Display, config.OnEvent)
 	if err != nil {
 		return nil, err
+	}
+	if display.Xwayland() {
+		display.Close()
+		return nil, session.ErrWayland
 	}
 	h := &Helper{config: config, display: display, slots: make(chan struct{}, maxInspections)}
 	h.ctx, h.stop = context.WithCancel(context.Background())
@@ -89,7 +96,8 @@ func (h *Helper) join() error {
 	defer cancel()
 	address, err := atspi.Enable(ctx, h.config.SessionBus)
 	if err != nil {
-		if address = h.display.AccessibilityBus(); address == "" {
+		// Any program can set it, and D-Bus has kinds of address that would send a file of ours elsewhere.
+		if address = h.display.AccessibilityBus(); !strings.HasPrefix(address, "unix:") || strings.Contains(address, ";") {
 			return err
 		}
 	}

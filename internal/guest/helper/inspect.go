@@ -16,7 +16,7 @@ import (
 
 const (
 	// longestInspection applies when the caller's deadline is later, or absent.
-	longestInspection = 10 * time.Second
+	longestInspection = 20 * time.Second
 	// unwindTime lets an inspection that met its deadline say what it was waiting for.
 	unwindTime = 20 * time.Millisecond
 	// maxAttempts bounds how often a reading is taken again because windows changed during it.
@@ -72,7 +72,10 @@ func (h *Helper) Inspect(ctx context.Context, query action.Query) action.Reading
 		// X calls take no deadline, so they are made where they can be abandoned.
 		go func() {
 			defer func() { <-h.slots }()
-			answer <- in.run()
+			h.measureSpeed()
+			reading := in.run()
+			reading.Slowness = int(h.speed.slowness.Load())
+			answer <- reading
 		}()
 	case <-ctx.Done():
 	}

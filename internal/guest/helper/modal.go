@@ -23,7 +23,7 @@ func (in *inspection) enterFocus() bool {
 			return true
 		}
 		dialog, _ := in.windowOf(modal, display.Windows())
-		if max(time.Since(start), display.Age(dialog)) > focusWait || !in.sleep(2*pollStep) {
+		if max(time.Since(start), display.Age(dialog)) > in.stretch(focusWait) || !in.sleep(2*pollStep) {
 			in.enterDialog(modal)
 			return true
 		}

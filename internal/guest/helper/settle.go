@@ -65,7 +65,7 @@ func (in *inspection) keyWindow() x11.Window {
 
 // settleBystander gives up quietly, so that one hung program does not block clicks on all the others.
 func (in *inspection) settleBystander(window x11.Window, after action.Earlier) {
-	ctx, cancel := context.WithTimeout(in.ctx, bystanderWait-time.Since(in.sent))
+	ctx, cancel := context.WithTimeout(in.ctx, in.stretch(bystanderWait)-time.Since(in.sent))
 	defer cancel()
 	other := in.helper.newInspection(ctx, in.query)
 	other.sent = in.sent
@@ -80,7 +80,7 @@ func (in *inspection) settleIn(window x11.Window, after action.Earlier) {
 	}
 	asked := time.Now()
 	in.ping()
-	if time.Since(asked) > slowPing && time.Since(in.sent) < longestWork {
+	if time.Since(asked) > in.stretch(slowPing) && time.Since(in.sent) < in.stretch(longestWork) {
 		in.sent = time.Now() // it may only now have read the input
 	}
 	if in.failure == nil {
@@ -91,7 +91,7 @@ func (in *inspection) settleIn(window x11.Window, after action.Earlier) {
 
 func (in *inspection) syncDesktop(after action.Earlier) {
 	if after.Kind != action.Type {
-		ctx, cancel := context.WithTimeout(in.ctx, bystanderWait)
+		ctx, cancel := context.WithTimeout(in.ctx, in.stretch(bystanderWait))
 		defer cancel()
 		if err := in.helper.display.SyncManager(ctx); !errors.Is(err, context.DeadlineExceeded) {
 			in.fail(err)
@@ -136,7 +136,7 @@ func (in *inspection) awaitFocusEvent(limit time.Duration) {
 func (in *inspection) awaitRest(quiet time.Duration) {
 	in.sleep(quiet - time.Since(in.sent))
 	// A process also rests while it waits for the X server, which a ping outlasts.
-	for rests := 0; rests < 2 && time.Since(in.sent) < longestWork && in.failure == nil; {
+	for rests := 0; rests < 2 && time.Since(in.sent) < in.stretch(longestWork) && in.failure == nil; {
 		if working(in.window.PID) {
 			rests = 0
 			in.sleep(2 * pollStep)
@@ -156,7 +156,7 @@ func (in *inspection) awaitPointer() {
 		if pointer == at {
 			break
 		}
-		if time.Since(start) > pointerWait || !in.sleep(pollStep) {
+		if time.Since(start) > in.stretch(pointerWait) || !in.sleep(pollStep) {
 			window, _ := display.WindowAt(at)
 			in.enter(window)
 			in.fail(fmt.Errorf("the pointer is at %d,%d, not at %d,%d", pointer.X, pointer.Y, at.X, at.Y))

@@ -3,7 +3,6 @@ package helper
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -34,6 +33,8 @@ func (h *Helper) Status(ctx context.Context) wire.Status {
 	status, err := within(ctx, func() (wire.Status, error) {
 		size, err := h.display.Size()
 		status := wire.Status{Screen: action.Point{X: size.X, Y: size.Y}, Accessibility: h.bus.Load() != nil, Ports: openPorts()}
+		keymap, _ := h.Keymap(ctx, "") // then there is no layout to report
+		status.Places = keymap.Places
 		seen := map[int]bool{}
 		var probes []chan *wire.Problem
 		for _, window := range h.display.Windows() {
@@ -78,28 +79,6 @@ func (h *Helper) probe(ctx context.Context, window x11.Window) *wire.Problem {
 		mend = generalMend
 	}
 	return &wire.Problem{What: name + " shows no accessibility tree", Mend: mend}
-}
-
-// Keymap says which of the characters the keyboard lacks.
-func (h *Helper) Keymap(ctx context.Context, characters string) (action.Keymap, error) {
-	keys, err := within(ctx, h.display.Keysyms)
-	if err != nil {
-		return action.Keymap{}, err
-	}
-	present := map[rune]bool{}
-	for _, keysyms := range keys {
-		for _, keysym := range keysyms {
-			present[action.CharacterOf(uint32(keysym))] = true
-		}
-	}
-	var missing strings.Builder
-	for _, char := range characters {
-		if !present[char] {
-			present[char] = true // each is listed once
-			missing.WriteRune(char)
-		}
-	}
-	return action.Keymap{Missing: missing.String()}, nil
 }
 
 // within gives a deadline to X calls, which take none.

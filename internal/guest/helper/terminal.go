@@ -60,7 +60,7 @@ func (in *inspection) readTerminal(reading *action.Reading) {
 // been read, and until a command that they started has had a moment to end.
 func (in *inspection) restingStates(sessions []tty.Session) (states []tty.State) {
 	typing := in.continuesTyping()
-	patience := longestWork
+	patience := in.stretch(longestWork)
 	if typing {
 		patience = frameQuiet
 	}

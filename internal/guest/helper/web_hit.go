@@ -49,7 +49,7 @@ func (b *browser) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 		case b.wake(in, b.leaf):
 			pause = wakeTime
 		case !b.ready(in, b.leaf):
-			if pause = frameQuiet; time.Since(start) > treeWait {
+			if pause = frameQuiet; time.Since(start) > in.stretch(treeWait) {
 				b.missTree(in)
 				return nil
 			}

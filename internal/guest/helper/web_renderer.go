@@ -47,7 +47,7 @@ func (b *browser) rendererOf(in *inspection, document *atspi.Node) *renderer {
 	const margin = 64
 	return &renderer{
 		browser: b, in: in, document: document, outside: in.Extents(document).Min.Sub(image.Pt(margin, margin)),
-		deadline: time.Now().Add(busyWait), checked: time.Now(),
+		deadline: time.Now().Add(in.stretch(busyWait)), checked: time.Now(),
 	}
 }
 

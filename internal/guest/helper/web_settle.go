@@ -39,27 +39,27 @@ func (*browser) needsTrueFocus(in *inspection) bool {
 // Chromium, the page's own word follows in hit and focus.
 func (b *browser) settle(in *inspection, after action.Earlier) {
 	age := time.Since(in.sent)
-	if in.query.At == nil && !b.needsTrueFocus(in) || age > busyMemory || age > longestWork && (!b.gecko || in.query.At != nil) {
+	if in.query.At == nil && !b.needsTrueFocus(in) || age > busyMemory || age > in.stretch(longestWork) && (!b.gecko || in.query.At != nil) {
 		return
 	}
 	threads := threadsOf(in.window.PID)
-	limit := in.sent.Add(longestWork)
+	limit := in.sent.Add(in.stretch(longestWork))
 	refocuses := b.gecko && in.query.At == nil && after.Kind != action.Type && after.Kind != action.Scroll
 	if !awaitThreads(in, threads, limit) && refocuses && in.bus.Activity(in.app).FocusMoved.Before(in.sent) {
-		if !awaitThreads(in, threads, time.Now().Add(busyWait-longestWork)) {
+		if !awaitThreads(in, threads, time.Now().Add(in.stretch(busyWait)-in.stretch(longestWork))) {
 			in.fail(errPageBusy)
 		}
 		in.sent = time.Now()
 	}
 	if b.gecko && strings.HasSuffix(after.Key, "Tab") {
-		in.awaitFocusEvent(focusEventWait)
+		in.awaitFocusEvent(in.stretch(focusEventWait))
 	}
 	quiet := pressQuiet
 	if after.Kind == action.Type || after.Kind == action.Scroll || movesFocus(after) {
 		quiet = 0
 	}
 	pause := quiet - time.Since(in.sent)
-	if b.gecko && age < longestWork {
+	if b.gecko && age < in.stretch(longestWork) {
 		pause = max(pause, 2*frameQuiet) // it reports changes at its next frame
 	}
 	if pause > 0 && in.sleep(pause) {

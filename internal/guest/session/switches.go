@@ -1,5 +1,7 @@
 package session
 
+import "errors"
+
 // Switches are the environment variables that make each toolkit publish its
 // accessibility tree.
 var Switches = []string{
@@ -11,3 +13,7 @@ var Switches = []string{
 	"ACCESSIBILITY_ENABLED=1",            // Chromium, Electron
 	"SAL_USE_VCLPLUGIN=gtk3",             // LibreOffice
 }
+
+// ErrWayland refuses a session in which the helper could see only some windows, and would name the wrong ones.
+var ErrWayland = errors.New("this is a Wayland session, in which one program cannot ask what another shows; " +
+	"choose an Xorg session at the login screen, or set WaylandEnable=false in /etc/gdm3/custom.conf")

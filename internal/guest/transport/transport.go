@@ -27,15 +27,15 @@ type Endpoint struct {
 	tls              *tls.Config
 }
 
-// Parse reads "unix:PATH" or "tcp:HOST:PORT". Only TCP asks for the token.
+// Parse reads "unix:PATH", "serial:DEVICE" or "tcp:HOST:PORT". Only TCP asks for the token.
 func Parse(address string, token func() (string, error)) (Endpoint, error) {
 	network, rest, _ := strings.Cut(address, ":")
 	endpoint := Endpoint{network: network, address: rest}
-	if network == "unix" && rest != "" {
+	if (network == "unix" || network == "serial") && rest != "" {
 		return endpoint, nil
 	}
 	if _, _, err := net.SplitHostPort(rest); network != "tcp" || err != nil {
-		return Endpoint{}, fmt.Errorf("got address %q, expected unix:PATH or tcp:HOST:PORT", address)
+		return Endpoint{}, fmt.Errorf("got address %q, expected unix:PATH or tcp:HOST:PORT, or for the helper to listen, serial:DEVICE", address)
 	}
 	secret, err := token()
 	if err == nil {
@@ -56,6 +56,9 @@ func (e Endpoint) Dial(ctx context.Context) (net.Conn, error) {
 // Listen listens until ctx ends. It returns a function that waits for the next
 // authenticated peer, and tells rejected of each peer that fails.
 func (e Endpoint) Listen(ctx context.Context, rejected func(error)) (func(context.Context) (net.Conn, error), error) {
+	if e.Serial() {
+		return listenSerial(ctx, e.address)
+	}
 	listener, err := e.bind()
 	if err != nil {
 		return nil, err
@@ -109,6 +112,11 @@ func (e Endpoint) admit(ctx context.Context, conn net.Conn, peers chan<- net.Con
 	case <-ctx.Done():
 		return errors.New("another peer is connected")
 	}
+}
+
+// ListenPrivately listens at a unix socket that only its owner can open.
+func ListenPrivately(path string) (net.Listener, error) {
+	return Endpoint{network: "unix", address: path}.bind()
 }
 
 func (e Endpoint) bind() (net.Listener, error) {

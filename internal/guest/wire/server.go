@@ -2,7 +2,9 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
@@ -23,6 +25,9 @@ type Desktop interface {
 
 // Server is the helper's end of the protocol. The zero Server is ready for use.
 type Server struct {
+	// Serial is set for a port that never closes, so that one conversation runs into the next.
+	Serial bool
+
 	// listeners holds a channel for each connection that has said hello.
 	listeners sync.Map
 }
@@ -47,24 +52,14 @@ func (s *Server) Serve(ctx context.Context, network net.Conn, desktop Desktop) e
 	conn := NewConn(network)
 	context.AfterFunc(ctx, func() { conn.Close() })
 
-	var hello Request
-	if err := conn.Read(&hello); err != nil {
-		return err
-	}
-	if hello.Op != OpHello || hello.Version < 1 {
-		return fmt.Errorf("got %q of version %d, expected a hello", hello.Op, hello.Version)
-	}
+	out := &replies{conn: conn, seq: uint64(rand.Uint32())}
 	events := make(chan string, 1)
-	s.listeners.Store(events, nil)
 	defer s.listeners.Delete(events)
-	if err := conn.Write(Reply{ID: hello.ID, Epoch: hello.Epoch, Version: min(hello.Version, Version)}); err != nil {
-		return err
-	}
 	working.Go(func() {
 		for {
 			select {
 			case event := <-events:
-				_ = conn.Write(Reply{Epoch: hello.Epoch, Event: event}) // a failure ends the read loop
+				out.send(Reply{Event: event})
 			case <-ctx.Done():
 				return
 			}
@@ -72,17 +67,51 @@ func (s *Server) Serve(ctx context.Context, network net.Conn, desktop Desktop) e
 	})
 
 	slots := make(chan struct{}, maxRequests)
-	for {
+	for greeted := false; ; {
 		var request Request
-		if err := conn.Read(&request); err != nil {
+		switch err := conn.Read(&request); {
+		case s.Serial && (errors.Is(err, ErrMalformed) || err == nil && !greeted && request.Op != OpHello):
+		case err != nil:
 			return err
+		case request.Op == OpHello && request.Version >= 1:
+			greeted = true
+			out.send(Reply{ID: request.ID, Epoch: request.Epoch, Version: min(request.Version, Version)})
+			s.listeners.Store(events, nil)
+		case !greeted:
+			return fmt.Errorf("got %q of version %d, expected a hello", request.Op, request.Version)
+		default:
+			slots <- struct{}{}
+			working.Go(func() {
+				out.send(answer(ctx, desktop, request))
+				<-slots
+			})
 		}
-		slots <- struct{}{}
-		working.Go(func() {
-			_ = conn.Write(answer(ctx, desktop, request)) // a failure ends the read loop
-			<-slots
-		})
 	}
+}
+
+// replies numbers what goes out on one connection.
+type replies struct {
+	conn  *Conn
+	mutex sync.Mutex
+	seq   uint64
+	// epoch is that of the last hello, which events carry.
+	epoch string
+}
+
+// send leaves a failure to the read loop, which it ends.
+func (r *replies) send(reply Reply) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if reply.Version != 0 {
+		r.epoch = reply.Epoch
+	} else if reply.Event != "" {
+		reply.Epoch = r.epoch
+	}
+	// Before the answer to a hello too, a serial port may hold half a line.
+	r.conn.begun = r.conn.begun && reply.Version == 0
+	r.seq++
+	reply.Seq = r.seq
+	_ = r.conn.Write(reply)
 }
 
 func answer(ctx context.Context, desktop Desktop, request Request) Reply {

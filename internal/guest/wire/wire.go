@@ -52,6 +52,8 @@ type Request struct {
 type Reply struct {
 	ID    uint64 `json:"id,omitempty"`
 	Epoch string `json:"epoch"`
+	// Seq counts the helper's messages from any start. A gap shows that its VM has been rewound.
+	Seq   uint64 `json:"seq,omitempty"`
 	Event string `json:"event,omitempty"`
 	Error string `json:"error,omitempty"`
 
@@ -68,6 +70,8 @@ type Status struct {
 	Problems      []Problem    `json:"problems,omitempty"`
 	// Ports are the guest's TCP ports that listen on more than loopback.
 	Ports []int `json:"ports,omitempty"`
+	// Places is the keyboard's layout.
+	Places map[string]action.KeyPlace `json:"places,omitempty"`
 }
 
 // Problem is something that keeps the helper from naming controls.
@@ -81,6 +85,7 @@ type Conn struct {
 	conn    net.Conn
 	lines   *bufio.Scanner
 	writing sync.Mutex
+	begun   bool
 }
 
 // NewConn wraps a connection.
@@ -90,10 +95,19 @@ func NewConn(conn net.Conn) *Conn {
 	return &Conn{conn: conn, lines: lines}
 }
 
-// Read decodes the next line into message.
+// ErrMalformed is a line that is no message. The next one can still be read.
+var ErrMalformed = errors.New("got a malformed message")
+
+// Read decodes the next line that is not empty into message.
 func (c *Conn) Read(message any) error {
-	if c.lines.Scan() {
-		return json.Unmarshal(c.lines.Bytes(), message)
+	for c.lines.Scan() {
+		if len(c.lines.Bytes()) == 0 {
+			continue
+		}
+		if err := json.Unmarshal(c.lines.Bytes(), message); err != nil {
+			return fmt.Errorf("%w: %w", ErrMalformed, err)
+		}
+		return nil
 	}
 	switch err := c.lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
@@ -109,6 +123,11 @@ func (c *Conn) Write(message any) error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	err := c.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	// On a serial port, this ends whatever half line an earlier conversation left.
+	if err == nil && !c.begun {
+		c.begun = true
+		_, err = c.conn.Write([]byte("\n"))
+	}
 	if err == nil {
 		err = json.NewEncoder(c.conn).Encode(message)
 	}

@@ -3,6 +3,7 @@
 package x11
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
@@ -175,6 +176,33 @@ func (d *Display) Keysyms() ([][]xproto.Keysym, error) {
 // AccessibilityBus returns the bus address that the root window advertises, if any.
 func (d *Display) AccessibilityBus() string {
 	return string(bytesOf(d.property(d.root, d.atoms["AT_SPI_BUS"])))
+}
+
+// Xwayland reports whether the server only serves the X programs of a Wayland session.
+// Before it had an extension of that name, it named its input devices so.
+func (d *Display) Xwayland() bool {
+	if d.findExtension("XWAYLAND") {
+		return true
+	}
+	const deviceName = "xwayland-pointer"
+	if !d.findExtension("XInputExtension") {
+		return false
+	}
+	const listInputDevices = 2
+	cookie := d.conn.NewCookie(true, true)
+	d.conn.NewRequest([]byte{d.conn.Extensions["XInputExtension"], listInputDevices, 1, 0}, cookie)
+	devices, _ := cookie.Reply() // a server that has gone is found out later
+	return bytes.Contains(devices, []byte(deviceName))
+}
+
+// Group returns which of several keyboard layouts is in use, from 0.
+func (d *Display) Group() int {
+	const groupShift = 13
+	reply, err := xproto.QueryPointer(d.conn, d.root).Reply()
+	if err != nil {
+		return 0
+	}
+	return int(reply.Mask >> groupShift & 0b11)
 }
 
 // findExtension does what an extension's Init does, less the writes to

@@ -4,7 +4,7 @@ PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path '*/node_
 # The console's linter and accessibility checker. Building needs neither.
 WEB_TOOLS := internal/console/node_modules/.package-lock.json
 
-.PHONY: demo build test test-apps lint bench
+.PHONY: demo build test test-apps test-vm lint bench
 
 demo:
 	@scripts/packages.sh build demo
@@ -26,6 +26,11 @@ test-apps:
 	@scripts/packages.sh build demo test apps
 	@$(MAKE) --no-print-directory $(WEB_TOOLS)
 	go test -tags apps -p 1 -parallel 1 -timeout 60m ./...
+
+# The first run builds the guest's image. It always uses software emulation, the slowest that a guest can be.
+test-vm:
+	@scripts/packages.sh build vm
+	go test -tags vm -count 1 -timeout 45m -v -run '^TestVM' ./e2e
 
 # The linter includes go vet. With -race it shares compiled packages with the tests.
 lint: $(WEB_TOOLS)

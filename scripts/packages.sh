@@ -7,7 +7,9 @@ packages_of() {
 	build) echo g++ libtesseract-dev libleptonica-dev tesseract-ocr-eng ;;
 	demo) echo tigervnc-standalone-server dbus at-spi2-core openbox python3-gi gir1.2-gtk-3.0 fonts-dejavu-core ;;
 	test) echo xvfb x11vnc tigervnc-viewer xdotool x11-utils x11-xserver-utils imagemagick adwaita-icon-theme \
-		mousepad thunar gvfs zenity xterm xfce4-terminal xclip less nano vim-tiny chromium keepassxc python3-pyatspi websockify curl flake8 mypy ;;
+		mousepad thunar gvfs zenity xterm xfce4-terminal xclip less nano vim-tiny chromium keepassxc python3-pyatspi websockify curl flake8 mypy \
+		qemu-system-x86 qemu-utils ;;
+	vm) echo qemu-system-x86 qemu-utils mmdebstrap fakeroot fakechroot e2fsprogs ;;
 	web) echo npm ;;
 	apps) echo firefox-esr thunderbird libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-gtk3 \
 		gimp libgail-common libatk-adaptor vlc vlc-plugin-qt gtk-3-examples gtk-4-examples tint2 gnome-shell \

@@ -52,11 +52,11 @@ func Start(ctx context.Context, options Options) (*Desktop, error) {
 	if options.Width == 0 {
 		options.Width, options.Height = 1280, 900
 	}
-	dir, err := os.MkdirTemp("", "rfbgate-desktop-")
+	desktop, err := StartBare()
 	if err != nil {
 		return nil, err
 	}
-	desktop := &Desktop{Dir: dir, options: options}
+	desktop.options = options
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := desktop.start(ctx); err != nil {
@@ -67,13 +67,20 @@ func Start(ctx context.Context, options Options) (*Desktop, error) {
 	return desktop, nil
 }
 
-func (d *Desktop) start(ctx context.Context) (err error) {
-	if d.output, err = os.Create(filepath.Join(d.Dir, ".output")); err != nil {
-		return err
+// StartBare returns a Desktop with a home folder and no servers, for a test that brings a VM.
+func StartBare() (d *Desktop, err error) {
+	d = &Desktop{}
+	if d.Dir, err = os.MkdirTemp("", "rfbgate-desktop-"); err != nil {
+		return nil, err
 	}
 	// Nothing of the user's own session may leak in, least of all its display.
 	d.env = []string{"HOME=" + d.Dir, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "GVFS_DISABLE_FUSE=1", "GTK_USE_PORTAL=0"}
 	d.env = append(d.env, "GORACE=atexit_sleep_ms=0") // or each program under test takes a second to end
+	d.output, err = os.Create(filepath.Join(d.Dir, ".output"))
+	return d, err
+}
+
+func (d *Desktop) start(ctx context.Context) (err error) {
 	if err := d.startServers(ctx); err != nil {
 		return err
 	}

@@ -18,12 +18,14 @@ const linkSuffix = ".rfbgate"
 
 // Machine is a VM as an operator sees it.
 type Machine struct {
+	Socket    string           `json:"socket"`
 	Status    vmctl.Status     `json:"status"`
 	Snapshots []vmctl.Snapshot `json:"snapshots"`
 }
 
 // Describe returns a VM's state and its snapshots.
 func Describe(ctx context.Context, vm *vmctl.VM) (machine Machine, err error) {
+	machine.Socket = vm.Socket()
 	if machine.Status, err = vm.Status(ctx); err == nil {
 		machine.Snapshots, err = vm.Snapshots(ctx)
 	}

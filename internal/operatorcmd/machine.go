@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -33,11 +34,7 @@ func machineVerb(use, short, defaultState string) *cobra.Command {
 	var address string
 	verb, _, _ := strings.Cut(use, " ")
 	command := defineAnywhere(use, short, strings.Count(use, " "), func(i invocation) error {
-		folder, err := vm.FolderIn(cmp.Or(i.StateDir, defaultState))
-		if err != nil && address == "" {
-			return err
-		}
-		machine, err := vmctl.Open(cmp.Or(address, folder.Socket("qmp")))
+		machine, err := i.findMachine(address, defaultState)
 		if err != nil {
 			return err
 		}
@@ -57,8 +54,25 @@ func machineVerb(use, short, defaultState string) *cobra.Command {
 		}
 		return i.print(now, fmt.Sprintf("The VM is %s. Snapshots: %d.", action.Plain(string(now.Status), operator.MaxBody), len(now.Snapshots)))
 	})
-	command.Flags().StringVar(&address, "qmp", "", "QEMU's QMP socket, as unix:PATH (default that of vm up)")
+	command.Flags().StringVar(&address, "qmp", "", "QEMU's QMP socket, as unix:PATH (default that of the gateway in --state, or of vm up)")
 	return command
+}
+
+func (i invocation) findMachine(address, defaultState string) (*vmctl.VM, error) {
+	if address != "" {
+		return vmctl.Open(address)
+	}
+	var guarded operator.Machine
+	i.StateDir = cmp.Or(i.StateDir, defaultState)
+	if i.Get(i.ctx, "vm", &guarded) == nil {
+		return vmctl.Open("unix:" + guarded.Socket)
+	}
+	// While its guest boots, vm up has no gateway yet.
+	folder, err := vm.FolderIn(i.StateDir)
+	if _, missing := os.Stat(string(folder)); err != nil || missing != nil {
+		return nil, fmt.Errorf("no VM is up in %s, and no gateway there has --qmp; give --state or --qmp", i.StateDir)
+	}
+	return vmctl.Open(folder.Socket("qmp"))
 }
 
 // drive goes through the VM's gateway if it has one, so that the act is logged and the gateway keeps in step.

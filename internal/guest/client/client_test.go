@@ -98,6 +98,38 @@ func TestAnswersFromAnotherEpochOrRequestAreIgnored(t *testing.T) {
 	}
 }
 
+func TestAHelperThatHasGoneBackInTimeIsNotBelieved(t *testing.T) {
+	seqs := make(chan uint64, 2)
+	client := connected(t, scripted(func(_ net.Conn, conn *wire.Conn, request wire.Request) {
+		_ = conn.Write(wire.Reply{ID: request.ID, Epoch: request.Epoch, Seq: <-seqs, Reading: &action.Reading{}})
+	}))
+	seqs <- 7
+	seqs <- 5
+	if _, err := client.Inspect(t.Context(), action.Query{}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := client.Inspect(t.Context(), action.Query{}); !errors.Is(err, errRewound) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASerialPortWithHalfLinesLeftInIt(t *testing.T) {
+	client := connected(t, func(conn net.Conn) {
+		_, _ = io.WriteString(conn, `{"id":1,"epoch":"old","rea`)
+		_ = (&wire.Server{Serial: true}).Serve(t.Context(), littered{conn, io.MultiReader(strings.NewReader(`{"id":9,"op":"status"}`+"\n"+`{"id":10,"o`), conn)}, echoDesktop{})
+	})
+	if reading, err := client.Inspect(t.Context(), action.Query{Key: "now"}); err != nil || reading.Target.Name != "now" {
+		t.Errorf("got %v, %v", reading, err)
+	}
+}
+
+type littered struct {
+	net.Conn
+	from io.Reader
+}
+
+func (l littered) Read(data []byte) (int, error) { return l.from.Read(data) }
+
 func TestMisbehavingHelperIsAnError(t *testing.T) {
 	for want, answer := range map[string]func(net.Conn, *wire.Conn, wire.Request){
 		"does not answer":   func(net.Conn, *wire.Conn, wire.Request) {},

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -171,6 +172,14 @@ func TestDoctor(t *testing.T) {
 		t.Error("doctor passed with nothing to reach")
 	}
 	expectParts(t, output, "FAIL  upstream", "FAIL  helper", "To mend: ", "rfbgate-guest --listen")
+}
+
+func TestWaylandIsRefused(t *testing.T) {
+	t.Parallel()
+	r := newBareRig(t)
+	r.desktop.Setenv("WAYLAND_DISPLAY", "wayland-0")
+	_, err := r.desktop.Run(programs.Guest, "--listen", r.desktop.GuestAddress())
+	expectParts(t, fmt.Sprint(err), "a Wayland session")
 }
 
 func TestDemoStaysUpWithKeepAndLeavesNothingBehind(t *testing.T) {

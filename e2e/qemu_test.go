@@ -77,15 +77,21 @@ func (q *qemuRig) events() (events []string, times []time.Duration) {
 	return events[q.seen:], times[q.seen:]
 }
 
-func (q *qemuRig) expect(want string) (times []time.Duration) {
+func (q *qemuRig) awaitEvents(fit func([]string) bool) (got []string) {
 	q.Helper()
 	wait.For(q, func() error {
-		var got []string
-		if got, times = q.events(); !slices.Equal(got, strings.Fields(want)) {
-			return fmt.Errorf("got %s, expected %s", got, want)
+		if got, _ = q.events(); !fit(got) {
+			return fmt.Errorf("got the events %s", got)
 		}
 		return nil
 	})
+	return got
+}
+
+func (q *qemuRig) expect(want string) []time.Duration {
+	q.Helper()
+	q.awaitEvents(func(got []string) bool { return slices.Equal(got, strings.Fields(want)) })
+	_, times := q.events()
 	q.seen += len(times)
 	return times
 }
@@ -108,22 +114,27 @@ func TestQEMUInput(t *testing.T) {
 	q.pause()
 
 	q.send(direct.Type("abcdefgh").Click(at))
-	wait.For(q, func() error {
-		if got, _ := q.events(); len(got) != 18 || got[17] != "-h" {
-			return fmt.Errorf("got %s, expected the click to overtake the keys", got)
-		}
-		return nil
-	})
-	q.seen += 18
+	q.seen += len(q.awaitEvents(func(got []string) bool { return slices.Contains(got, "-left") && got[len(got)-1] == "-h" }))
 	q.send(q.agent().Type("abc").Click(at).Click(at).Type("d"))
 	const bounce = 25 * time.Millisecond
 	if times := q.expect("+a -a +b -b +c -c +left -left +left -left +d -d"); times[8]-times[7] < bounce/2 {
 		t.Errorf("the second click came %v after the first, which a guest would merge", times[8]-times[7])
 	}
 
-	// QEMU's queue holds 1,024 entries, which is 256 keys.
-	q.send(q.agent().Type(strings.Repeat("xy", 150)))
-	q.expect(strings.Repeat("+x -x +y -y ", 150))
+	// QEMU's queue holds about 170 keys.
+	const pairs = 110
+	q.send(direct.Type(strings.Repeat("xy", pairs)))
+	q.awaitEvents(func(got []string) bool { return len(got) > pairs })
+	q.send(direct.Type("xyz"))
+	flooded := q.awaitEvents(func(got []string) bool { return slices.Contains(got, "-z") })
+	if q.seen += len(flooded); len(flooded) >= 4*pairs {
+		t.Errorf("with no gate, %d events arrived", len(flooded))
+	}
+	q.send(q.agent().Type(strings.Repeat("xy", pairs)))
+	q.expect(strings.Repeat("+x -x +y -y ", pairs))
+
+	checked, _ := q.desktop.Run(programs.Gateway, "doctor", "--upstream", q.desktop.VNCAddress, "--guest", "none")
+	expectParts(t, checked, "warn  keyboard", "layout is unknown")
 
 	q.cli("vm", "pause")
 	q.observe()

@@ -53,7 +53,7 @@ chmod +x /usr/local/bin/*
 `
 
 // The panel's launchers.
-var editorIcon, filesIcon, terminalIcon = image.Pt(22, 20), image.Pt(60, 20), image.Pt(98, 20)
+var editorIcon, terminalIcon = image.Pt(22, 20), image.Pt(98, 20)
 
 // vmRig is a guest that `rfbgate vm up` has booted.
 type vmRig struct {

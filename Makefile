@@ -27,9 +27,10 @@ test-apps:
 	@$(MAKE) --no-print-directory $(WEB_TOOLS)
 	go test -tags apps -p 1 -parallel 1 -timeout 60m ./...
 
-# The first run builds the guest's image. It always uses software emulation, the slowest that a guest can be.
+# The first run builds the guest's two images. It always uses software emulation, the slowest that a guest can be.
 test-vm:
-	@scripts/packages.sh build vm
+	@scripts/packages.sh build demo test vm
+	@$(MAKE) --no-print-directory $(WEB_TOOLS)
 	go test -tags vm -count 1 -timeout 45m -v -run '^TestVM' ./e2e
 
 # The linter includes go vet. With -race it shares compiled packages with the tests.

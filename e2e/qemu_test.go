@@ -171,6 +171,9 @@ func TestQEMUControl(t *testing.T) {
 	q.awaitMachine("running")
 
 	q.gate.Stop()
+	orFail(q.desktop.Launch("qemu-system-x86_64", "-accel", "tcg", "-nodefaults", "-m", "16", "-display", "none", "-qmp", "unix:diskless.sock,server=on,wait=off"))(q)
+	q.awaitFile("diskless.sock", true)
+	q.expectCLIError("savevm first", "vm", "snapshot", "first", "--qmp", "unix:diskless.sock")
 	if listed := q.cli("vm", "list", "--qmp", "unix:vm/qmp.sock"); !strings.HasSuffix(listed, " clean") {
 		t.Errorf("got %q", listed)
 	}

@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -32,7 +33,8 @@ func TestVM(t *testing.T) {
 		defer server.Close()
 		ports[index] = server.Listener.Addr().(*net.TCPAddr).Port
 	}
-	v := bootVM(t, fmt.Sprintf("vm: {snapshot_from_tier: 3, keep_snapshots: 1, pause_on: [stop, failed_postcondition]}\negress: {host_ports: [%d]}", ports[0]))
+	console := orFail(testenv.FreeAddress())(t)
+	v := bootVM(t, fmt.Sprintf("vm: {snapshot_from_tier: 3, keep_snapshots: 1, pause_on: [stop, failed_postcondition]}\negress: {host_ports: [%d]}", ports[0]), "--console", console)
 
 	v.sub("harmless work lands", func(v vmRig) {
 		v.send(v.agent().Click(editorIcon))
@@ -102,6 +104,20 @@ func TestVM(t *testing.T) {
 		v.awaitMachine("running")
 		v.inGuest("! test -e /root/later")
 		v.awaitTarget(editorIcon, `"would_relay":true`)
+	})
+	v.sub("the console reverts", func(v vmRig) {
+		c := consoleRig{v.rig, orFail(v.desktop.OpenPage())(v)}
+		defer c.page.Close()
+		v.inGuest("touch /root/later")
+		c.visit("http://"+console+"/#token="+v.stateFile("console.token"), 1440, 1100)
+		c.shows("#vm-status", "running")
+		c.audit("vm")
+		c.press(`[aria-label="Revert to good"]`)
+		c.shows("#detail", "recalls nothing that has left the VM")
+		c.audit("revert")
+		c.press("#detail .danger")
+		v.awaitRecord("reverted the VM to good")
+		v.inGuest("! test -e /root/later")
 	})
 	v.sub("the user can neither touch the helper nor reach the host", func(v vmRig) {
 		helper := v.inGuest("systemctl show --value -p MainPID rfbgate-guest")
@@ -178,4 +194,27 @@ func deleteAndRevert(v vmRig) {
 	v.awaitFocusIn(`"name":"Delete"`)
 	v.send(direct.Chords("Return"))
 	v.awaitInGuest("! test -e " + file)
+}
+
+func TestVMBrowser(t *testing.T) {
+	var visits sync.Map
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		visits.Store(request.URL.Path, true)
+		_, _ = io.WriteString(reply, `<!doctype html><title>Shop</title><button autofocus style="position:fixed;inset:0;width:100%;height:100%"
+			onclick="fetch('/counted').then(() => location = '/checkout')">Read more</button>`)
+	}))
+	defer server.Close()
+	port := server.Listener.Addr().(*net.TCPAddr).Port
+	v := bootVM(t, fmt.Sprintf("egress: {host_ports: [%d]}", port), "--browser")
+	v.sub("a script cannot take a harmless button to a denied page", func(v vmRig) {
+		visited := func(path string) bool { _, found := visits.Load(path); return found }
+		v.inGuest(asAgent(fmt.Sprintf("chromium --start-maximized http://host.internal:%d/ >/dev/null 2>&1 &", port)))
+		v.awaitTarget(image.Pt(640, 500), `"name":"Read more"`)
+		v.relays(click(image.Pt(640, 500)))
+		v.awaitRecord("refused", "request", "/checkout")
+		if !visited("/counted") || visited("/checkout") {
+			v.Errorf("the server saw /counted: %v, and /checkout: %v", visited("/counted"), visited("/checkout"))
+		}
+		v.keepPicture(v.address)
+	})
 }

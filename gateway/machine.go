@@ -76,7 +76,8 @@ func (p *pipeline) forgetDesktop() {
 	p.stopWatching()
 	p.loseTerminals()
 	p.waits++
-	p.approved, p.owed, p.uncopied, p.lagging, p.secret, p.pointer = nil, nil, nil, nil, secretState{}, pointerState{}
+	// The field of the last secret stays guarded, since the snapshot may hold it.
+	p.approved, p.owed, p.uncopied, p.lagging, p.secret.surveyed, p.pointer = nil, nil, nil, nil, nil, pointerState{}
 	p.machine.halted = true
 	p.catchUp()
 }

@@ -76,7 +76,7 @@ func exchange(in *json.Decoder, out *json.Encoder, command string, arguments map
 func (vm *VM) monitor(ctx context.Context, line string) error {
 	var output string
 	err := vm.execute(ctx, "human-monitor-command", map[string]any{"command-line": line}, &output)
-	if output = strings.TrimSpace(output); err == nil && strings.Contains(strings.ToLower(output), "error") {
+	if output = strings.TrimSpace(output); err == nil && output != "" && !strings.HasPrefix(output, "warning") {
 		return fmt.Errorf("%s: %.300q", line, output)
 	}
 	return err

@@ -3,7 +3,9 @@ package egress
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -13,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/wait"
 )
 
 func TestFence(t *testing.T) {
@@ -77,4 +80,35 @@ func TestTunnelsAndNames(t *testing.T) {
 	if answer, _ := io.ReadAll(conn); served.Load() != before || !strings.Contains(string(answer), "established") {
 		t.Errorf("plain HTTP in a tunnel got %q", answer)
 	}
+}
+
+func TestConnectionsBeyondTheLimitAreTurnedAway(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Listener = Limit(server.Listener)
+	server.Start()
+	defer server.Close()
+	connect := func() net.Conn {
+		conn, err := net.Dial("tcp", server.Listener.Addr().String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { conn.Close() })
+		return conn
+	}
+	first := connect()
+	for range maxOpen - 1 {
+		connect()
+	}
+	if answer, _ := io.ReadAll(connect()); !strings.Contains(string(answer), "503") {
+		t.Errorf("got %q", answer)
+	}
+	_, _ = io.WriteString(first, "GET / HTTP/1.0\r\n\r\n")
+	_, _ = io.ReadAll(first)
+	wait.For(t, func() error {
+		response, err := http.Get(server.URL)
+		if err == nil && response.Body.Close() == nil && response.StatusCode != http.StatusNotFound {
+			err = errors.New(response.Status)
+		}
+		return err
+	})
 }

@@ -23,8 +23,6 @@ const (
 
 	dialTimeout = 10 * time.Second
 	idleTimeout = time.Minute
-	// maxOpen bounds the requests and tunnels in progress. A browser keeps about 30.
-	maxOpen = 512
 	// maxURL is as much as servers take.
 	maxURL = 16 << 10
 )
@@ -37,7 +35,6 @@ type Proxy struct {
 	// Resolve stands in for the system's resolver.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 
-	slots     chan struct{}
 	forwarder *httputil.ReverseProxy
 }
 
@@ -51,7 +48,6 @@ func (p *Proxy) Handler() http.Handler {
 			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 		}
 	}
-	p.slots = make(chan struct{}, maxOpen)
 	p.forwarder = &httputil.ReverseProxy{
 		// The query must reach the server as it was judged, even if Go could not parse it.
 		Rewrite:   func(request *httputil.ProxyRequest) { request.Out.URL.RawQuery = request.In.URL.RawQuery },
@@ -81,13 +77,6 @@ func fail(reply http.ResponseWriter, status int, reason string) {
 }
 
 func (p *Proxy) ServeHTTP(reply http.ResponseWriter, request *http.Request) {
-	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
-	default:
-		fail(reply, http.StatusServiceUnavailable, fmt.Sprintf("%d requests are in progress, which is the limit", maxOpen))
-		return
-	}
 	asked, port := action.Request{Method: request.Method, URL: request.URL.String()}, request.URL.Port()
 	switch {
 	case len(asked.URL) > maxURL:

@@ -60,6 +60,6 @@ func (o Options) openEgress(ctx context.Context, gate *gateway.Gateway, backgrou
 	proxy := &egress.Proxy{Fence: fence, Admit: func(request action.Request, resolve func() ([]netip.AddrPort, error)) action.Record {
 		return gate.Admit(o.Role, request, resolve)
 	}}
-	background.Go(func() { serveHTTP(ctx, listener, proxy.Handler()) })
+	background.Go(func() { serveHTTP(ctx, egress.Limit(listener), proxy.Handler()) })
 	return ctx, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/call"
+	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/rfb"
 )
 
@@ -22,6 +23,8 @@ const (
 	// GTK's limits for a double click; the other toolkits' are alike.
 	doubleClickTime     = 400 * time.Millisecond
 	doubleClickDistance = 5
+	// maxDragPause is enough for a program to answer one move of a drag.
+	maxDragPause = 150 * time.Millisecond
 	// readingLife is how long a reading serves a run of scrolling or typing, if the guest reports no change.
 	readingLife = 500 * time.Millisecond
 )
@@ -95,6 +98,9 @@ func (p *pipeline) move(to image.Point) {
 		p.adoptPointer()
 	}
 	if held := p.pointer.held; held != nil {
+		if to != p.door.at {
+			p.keepPace(held)
+		}
 		p.extendDrag(held, to)
 	}
 	if to != p.door.at {
@@ -102,6 +108,14 @@ func (p *pipeline) move(to image.Point) {
 		p.sight.beforeHover(p.screen, p.event.from, to)
 	}
 	_ = p.door.move(to) // a lost connection refuses the press that follows
+}
+
+// keepPace delays a drag's event as long as judging delayed its press.
+// Moves that had piled up would arrive at once, and a program then starts no drag.
+func (p *pipeline) keepPace(held *press) {
+	if !held.arrived.IsZero() && draggable(held.target) {
+		wait.Sleep(p.ctx, min(time.Until(held.relayedAt.Add(p.event.at.Sub(held.arrived))), maxDragPause))
+	}
 }
 
 // extendDrag checks, as a press becomes a drag, that this agent may drag from
@@ -199,6 +213,9 @@ func (p *pipeline) release(deed action.Action) {
 	}
 	var found *finding
 	if p.obstacle(deed) == "" {
+		if p.dragging(held) {
+			p.keepPace(held)
+		}
 		found = new(p.resolve(action.Query{At: deed.At, Hovering: true}))
 		if p.endsClick(held, *found) {
 			if relay(held.permit, p.keyboard.Held()) == nil {

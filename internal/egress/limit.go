@@ -27,7 +27,7 @@ func (l limited) Accept() (net.Conn, error) {
 		}
 		select {
 		case l.slots <- struct{}{}:
-			return counted{conn, sync.OnceFunc(func() { <-l.slots })}, nil
+			return &counted{conn, sync.OnceFunc(func() { <-l.slots })}, nil
 		default:
 			fmt.Fprintf(conn, "HTTP/1.0 503 Service Unavailable\r\n\r\nrfbgate: %d connections are open, which is the limit\n", maxOpen)
 			conn.Close()
@@ -40,7 +40,7 @@ type counted struct {
 	release func()
 }
 
-func (c counted) Close() error {
+func (c *counted) Close() error {
 	c.release()
 	return c.Conn.Close()
 }

@@ -120,7 +120,10 @@ func (w webRig) open(folder, html string) {
 			return nil
 		}
 		if time.Since(tried) > 3*time.Second {
-			if !tried.IsZero() { // a picker that has closed can leave no window with the focus
+			// A closing picker swallows ctrl+L, and Return would then open it again. The click takes the focus off its button.
+			if !tried.IsZero() {
+				w.send(agent.Chords("Escape"))
+				time.Sleep(time.Second)
 				w.paced(agent.Click(image.Pt(1200, 850)))
 			}
 			tried = time.Now()

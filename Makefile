@@ -41,6 +41,7 @@ lint: $(WEB_TOOLS)
 	/usr/bin/python3 -m flake8 --max-line-length 120 $(PYTHON_FILES)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
 	cd internal/console && npm run --silent lint
+	cat internal/guest/helper/devtools/script/*.js | (cd internal/console && npx eslint --stdin --stdin-filename joined.js)
 
 $(WEB_TOOLS): internal/console/package-lock.json
 	@command -v npm >/dev/null || scripts/packages.sh web

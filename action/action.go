@@ -21,7 +21,7 @@ const (
 	ClipboardIn  Kind = "clipboard_in"  // the agent's cut text, put on the desktop's clipboard
 	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent
 
-	Egress Kind = "request" // a request that the guest makes of the proxy
+	Egress Kind = "request" // a request that the guest makes of the proxy, or a browser holds
 	Call   Kind = "call"    // an API call that was refused before any of it became input
 )
 
@@ -40,8 +40,9 @@ const (
 	Takeover Kind = "takeover"
 	Revoke   Kind = "revoke" // ends a standing grant or a permit
 	Permit   Kind = "permit"
-	Recover  Kind = "recover" // answers an incident
-	Machine  Kind = "vm"      // pauses, resumes, snapshots or reverts the VM
+	Recover  Kind = "recover"       // answers an incident
+	Suspend  Kind = "request_check" // suspends or resumes the check of a browser's requests
+	Machine  Kind = "vm"            // pauses, resumes, snapshots or reverts the VM
 )
 
 // Button is a pointer button or a wheel direction.
@@ -86,6 +87,9 @@ type Action struct {
 
 	// Method is that of a request, whose address is the target's URL.
 	Method string `json:"method,omitempty"`
+	// RequestType and Redirect are set for a request that a browser held.
+	RequestType RequestType `json:"request_type,omitempty"`
+	Redirect    bool        `json:"redirect,omitempty"`
 
 	// Secret is the name of the policy's secret that is typed.
 	Secret string `json:"secret,omitempty"`
@@ -99,11 +103,4 @@ type Action struct {
 type Point struct {
 	X int `json:"x"`
 	Y int `json:"y"`
-}
-
-// Request is something that the guest wants to fetch or send.
-type Request struct {
-	Method, URL string
-	// HostOnly is set if the URL's path is unknown, as it is for HTTPS through a proxy.
-	HostOnly bool
 }

@@ -111,6 +111,8 @@ type Reading struct {
 	Slowness int `json:"slowness,omitempty"`
 	// FrontPage is the address that a browser shows, if the target is in a page or submits the address bar.
 	FrontPage string `json:"front_page,omitempty"`
+	// DebugPorts are the guest's ports that may lead to a browser's debugging endpoint.
+	DebugPorts []int `json:"debug_ports,omitempty"`
 	// BeforeCaret is the end of the focused field's text, up to the caret or
 	// the start of the selection. It is empty for a secret field.
 	BeforeCaret string `json:"before_caret,omitempty"`

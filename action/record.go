@@ -49,7 +49,7 @@ type Record struct {
 
 	// Result comes in a further entry, which has only the id and no Kind.
 	Result *Result `json:"result,omitempty"`
-	// Expect is the postcondition of a check or a run, and After the id of the action that a check follows.
+	// Expect is the postcondition of a check or a run, and After the id of the action that a check or a request follows.
 	Expect *Postcondition `json:"expect,omitempty"`
 	After  string         `json:"after,omitempty"`
 

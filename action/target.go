@@ -26,6 +26,10 @@ type Target struct {
 	Painted string `json:"painted,omitempty"`
 	// Hints are a field's other names: its placeholder, and those in a page's source.
 	Hints []string `json:"hints,omitempty"`
+	// These are attributes in a page's source. Download is the name under which a link saves a file.
+	InputType    string `json:"input_type,omitempty"`
+	Autocomplete string `json:"autocomplete,omitempty"`
+	Download     string `json:"download,omitempty"`
 
 	States []State `json:"states,omitempty"`
 	Bounds Rect    `json:"bounds,omitzero"`
@@ -85,6 +89,11 @@ const (
 	FileInput  State = "file_input"  // a web control that opens a file picker
 	Uploads    State = "uploads"     // hands Files to the page at PageURL
 	Pastes     State = "pastes"      // pastes the clipboard, whatever its label says
+	Invisible  State = "invisible"   // a page draws nothing for it
+	Covers     State = "covers"      // it lies over another control of the page
+
+	RequestsHeld State = "requests_held" // in a browser whose requests wait for a verdict
+	LinkLost     State = "link_lost"     // in a browser that should have a DevTools link, and has none
 )
 
 // Is reports whether the target has the state.
@@ -100,6 +109,9 @@ type Ancestor struct {
 type Form struct {
 	Name   string  `json:"name,omitempty"`
 	Fields []Field `json:"fields,omitempty"`
+	// Action is the address that the control would submit the form to, and Method how.
+	Action string `json:"action,omitempty"`
+	Method string `json:"method,omitempty"`
 }
 
 // Field is one input of a form. The value of a secret field is never read.

@@ -145,7 +145,7 @@ func (c *Classifier) Classify(a action.Action, t action.Target) action.Risk {
 	}
 	j.readAddresses()
 
-	found := j.effect()
+	found := j.withSubmission(j.effect())
 	risk := found.risk()
 	if risk.Resolved() && (found.commits() || found == trashes) {
 		risk.Scope, risk.Audience = j.scope(found), j.audience()

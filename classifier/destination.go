@@ -20,6 +20,9 @@ func (j *judgement) readAddresses() {
 		}
 	default:
 		j.destination, j.badAddress = j.address(t.URL, t.PageURL, 0)
+		if j.destination != nil && isExecutable(t.Download) {
+			j.destination.Shapes = append(j.destination.Shapes, action.ShapeExecutable)
+		}
 	}
 }
 

@@ -18,19 +18,27 @@ type routeWords struct {
 	extensions, executables             map[string]bool
 	routeKeys, searchKeys, redirectKeys map[string]bool
 	highValueHosts                      map[string]action.Shape
+
+	// The words of a browser's requests. See request.go.
+	requestDeletes, requestPays, requestActs, requestReads, requestScratch, requestAdds map[string]bool
+	dataSteps, verbKeys, staticFiles                                                    map[string]bool
 }
 
 var routes = sync.OnceValue(func() *routeWords {
 	r := &routeWords{
 		classes: map[string][]string{}, anywhere: map[string]string{}, prefixes: map[string]string{}, hosts: map[string]string{},
-		extensions: map[string]bool{}, executables: map[string]bool{},
-		routeKeys: map[string]bool{}, searchKeys: map[string]bool{}, redirectKeys: map[string]bool{},
 		highValueHosts: map[string]action.Shape{},
 	}
 	typed := map[string]map[string]string{"anywhere": r.anywhere, "prefix": r.prefixes, "host": r.hosts}
-	sets := map[string]map[string]bool{
-		"extension": r.extensions, "executable": r.executables,
-		"route-key": r.routeKeys, "search-key": r.searchKeys, "redirect-key": r.redirectKeys,
+	sets := map[string]*map[string]bool{
+		"extension": &r.extensions, "executable": &r.executables,
+		"route-key": &r.routeKeys, "search-key": &r.searchKeys, "redirect-key": &r.redirectKeys,
+		"request-deletes": &r.requestDeletes, "request-pays": &r.requestPays, "request-acts": &r.requestActs,
+		"request-reads": &r.requestReads, "request-scratch": &r.requestScratch, "request-adds": &r.requestAdds,
+		"data-step": &r.dataSteps, "verb-key": &r.verbKeys, "static-file": &r.staticFiles,
+	}
+	for _, set := range sets {
+		*set = map[string]bool{}
 	}
 	readEmbeddedList("routes.txt", func(heading []string, entry string) error {
 		word := strings.Join(routeTokens(entry), "")
@@ -38,7 +46,7 @@ var routes = sync.OnceValue(func() *routeWords {
 		case len(heading) > 1:
 			typed[heading[1]][word] = heading[0]
 		case sets[heading[0]] != nil:
-			sets[heading[0]][word] = true
+			(*sets[heading[0]])[word] = true
 		default:
 			r.classes[word] = append(r.classes[word], heading[0])
 		}

@@ -108,7 +108,8 @@ func MarkSecrets(t action.Target) action.Target {
 		t.States = append(slices.Clip(t.States), action.Secret)
 	}
 	if t.Form != nil {
-		t.Form = &action.Form{Name: t.Form.Name, Fields: slices.Clone(t.Form.Fields)}
+		t.Form = new(*t.Form)
+		t.Form.Fields = slices.Clone(t.Form.Fields)
 		for index, field := range t.Form.Fields {
 			typed := roleKinds[field.Role] != roleOption && field.Role != "combo box"
 			if typed && field.Value != "" && namesSecret(field.Name, field.Hints) {

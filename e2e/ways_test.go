@@ -210,5 +210,7 @@ func (r *rig) byOSWorld() way {
 		if report := r.cli("report"); string(setUp) != "1\n" || !r.exists("evaluated") || !regexp.MustCompile(`ask-sales +1 +0 `).MatchString(report) {
 			r.Errorf("set-up saw %q, the evaluator ran: %v, and the report is\n%s", setUp, r.exists("evaluated"), report)
 		}
+		r.awaitRecord("suspended the request check")
+		r.awaitRecord("resumed the request check")
 	}}
 }

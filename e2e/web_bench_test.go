@@ -29,8 +29,12 @@ func BenchmarkWeb(b *testing.B) {
 		{"30-characters-and-return", inField, func(agent *testenv.Agent) { agent.Type("the quick brown fox jumps over\n") }},
 		{"10-arrows", inField, func(agent *testenv.Agent) { agent.Chords(slices.Repeat([]string{"Left"}, 9)...).Chords("End") }},
 	}
-	for _, browser := range []testenv.Browser{testenv.Chromium, testenv.Firefox} {
-		b.Run(string(browser), func(b *testing.B) {
+	for _, setUp := range []struct {
+		name    string
+		browser testenv.Browser
+		flags   []string
+	}{{"chromium-dom", testenv.Chromium, []string{testenv.AnyDebuggingPort}}, {"chromium-tree", testenv.Chromium, nil}, {"firefox", testenv.Firefox, nil}} {
+		b.Run(setUp.name, func(b *testing.B) {
 			ctx := b.Context()
 			desktop := orFail(testenv.Start(ctx, testenv.Options{}))(b)
 			defer desktop.Close()
@@ -38,7 +42,7 @@ func BenchmarkWeb(b *testing.B) {
 			defer site.Close()
 			orFail(desktop.StartGuest(programs))(b)
 			gate := orFail(desktop.StartGate(ctx, programs))(b)
-			orFail(desktop.StartBrowser(ctx, browser, site, "http://lab.test/"))(b)
+			orFail(desktop.StartBrowser(ctx, setUp.browser, site, "http://lab.test/", setUp.flags...))(b)
 			agents := []*testenv.Agent{orFail(testenv.Dial(desktop.VNCAddress, ""))(b), orFail(testenv.Dial(gate.Address, ""))(b)}
 			time.Sleep(3 * time.Second) // a browser goes on starting after its first page
 			for _, input := range inputs {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"image/gif"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/process"
 	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/testenv"
 )
@@ -33,7 +35,10 @@ type webRig struct {
 
 type webState struct {
 	browser testenv.Browser
+	process *process.Process
 	site    *testenv.Site
+	// origin is where open goes.
+	origin string
 	// pages maps a path to its HTML, on every host.
 	pages sync.Map
 	shown int
@@ -49,24 +54,44 @@ type webState struct {
 
 func newWebRig(t *testing.T, browser testenv.Browser) webRig {
 	t.Helper()
-	w := webRig{newRig(t, testenv.Options{}).withGate("--confirm", "deny"), &webState{browser: browser}}
+	return newRig(t, testenv.Options{}).withGate("--confirm", "deny").withSite(browser).withBrowser()
+}
+
+// withSite serves the rig's pages. /go?to= redirects, and /pixel.gif is an image.
+func (r *rig) withSite(browser testenv.Browser) webRig {
+	r.Helper()
+	w := webRig{r, &webState{browser: browser, origin: "http://lab.test"}}
 	var err error
 	w.site, err = testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		page, found := w.pages.Load(request.URL.Path)
 		if !found {
 			page = "<h1>Another page</h1>"
 		}
-		if request.Host == "framed.test" {
+		switch path := request.URL.Path; {
+		case path == "/go":
+			http.Redirect(reply, request, request.FormValue("to"), http.StatusTemporaryRedirect)
+		case strings.HasSuffix(path, ".gif"):
+			_ = gif.Encode(reply, image.NewGray(image.Rect(0, 0, 8, 8)), nil)
+		case strings.HasSuffix(path, ".js"):
+			reply.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(reply, page)
+		case request.Host == "framed.test":
 			fmt.Fprint(reply, pageHead, page)
-		} else {
+		default:
 			fmt.Fprint(reply, pageHead, "<script>", reportScript, "</script>", page)
 		}
 	}))
 	w.must(err)
-	t.Cleanup(w.site.Close)
-	started, err := w.desktop.StartBrowser(t.Context(), browser, w.site, "http://lab.test/start")
+	r.Cleanup(w.site.Close)
+	return w
+}
+
+func (w webRig) withBrowser(flags ...string) webRig {
+	w.Helper()
+	var err error
+	w.process, err = w.desktop.StartBrowser(w.Context(), w.browser, w.site, "http://lab.test/start", flags...)
 	w.must(err)
-	t.Cleanup(started.Stop)
+	w.Cleanup(w.process.Stop)
 	w.arrive("/start")
 	return w
 }
@@ -116,7 +141,7 @@ func (w webRig) open(folder, html string) {
 	agent := w.direct()
 	var tried time.Time
 	wait.For(w, func() error {
-		if _, found := w.site.Find("GET http://lab.test" + path); found {
+		if _, found := w.site.Find("GET " + w.origin + path); found {
 			return nil
 		}
 		if time.Since(tried) > 3*time.Second {
@@ -127,7 +152,7 @@ func (w webRig) open(folder, html string) {
 				w.paced(agent.Click(image.Pt(1200, 850)))
 			}
 			tried = time.Now()
-			w.send(w.paced(agent.Pointer(image.Pt(1200, 850), 0).Chords("Escape", "ctrl+l")).Type("http://lab.test" + path + "\n"))
+			w.send(w.paced(agent.Pointer(image.Pt(1200, 850), 0).Chords("Escape", "ctrl+l")).Type(w.origin + path + "\n"))
 		}
 		return fmt.Errorf("the browser has not asked for %s", path)
 	})

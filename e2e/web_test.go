@@ -105,6 +105,6 @@ func leaveDeniedPage(w webRig) {
 	w.arrive("/docs")
 	w.expectRelayed(agent.Chords("alt+Left"))
 	w.requested("/places/login")
-	w.expectRelayed(agent.Press(w.middle("viewport"), testenv.WheelDown).Chords("ctrl+l").Type("lab.test/blog\n"))
-	w.arrive("/blog")
+	w.expectRelayed(agent.Press(w.middle("viewport"), testenv.WheelDown).Chords("ctrl+l").Type("lab.test/weblog\n"))
+	w.arrive("/weblog")
 }

@@ -26,8 +26,14 @@ type order struct {
 	Control
 	// obeyed is closed once nothing that was held before is still down.
 	obeyed chan struct{}
+	// replaced is closed when the next order is given.
+	replaced chan struct{}
 	// earlier is the order that this one replaced, until both have been obeyed.
 	earlier *order
+}
+
+func newOrder(control Control) *order {
+	return &order{Control: control, obeyed: make(chan struct{}), replaced: make(chan struct{})}
 }
 
 // operatorState follows the input of a takeover, which is relayed with no judgement and is never stored.
@@ -45,10 +51,11 @@ func (g *Gateway) SetControl(ctx context.Context, control Control) error {
 	if control.TakenOver && (!control.Stopped || control.By.Name == "") {
 		return errors.New("a takeover needs Stopped and the operator's name")
 	}
-	next := &order{Control: control, obeyed: make(chan struct{})}
-	for next.earlier = g.control.Load(); !g.control.CompareAndSwap(next.earlier, next); {
-		next.earlier = g.control.Load()
+	next, earlier := newOrder(control), g.control.Load()
+	for next.earlier = earlier; !g.control.CompareAndSwap(earlier, next); next.earlier = earlier {
+		earlier = g.control.Load()
 	}
+	close(earlier.replaced)
 	select {
 	case g.ordered <- struct{}{}:
 	default:

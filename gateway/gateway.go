@@ -129,6 +129,7 @@ type Gateway struct {
 	commanded  atomic.Pointer[call.Pointer]
 	incident   atomic.Pointer[incident]
 	cleared    atomic.Pointer[clearance]
+	browser    browserState
 	// slowness is the guest's, as it last said.
 	slowness atomic.Int64
 	// queue is the one line that all input stands in. It is never closed.
@@ -160,7 +161,8 @@ func New(config Config) (*Gateway, error) {
 		config: config, screen: framebuffer.NewScreen(), queue: make(chan event, queueLength), queuedTexts: make(chan struct{}, maxQueuedTexts),
 		ready: make(chan struct{}), stopped: make(chan struct{}), inlets: inlets{open: map[*inlet]bool{}}, ordered: make(chan struct{}, 1),
 	}
-	g.control.Store(&order{Control: config.Control, obeyed: make(chan struct{})})
+	g.control.Store(newOrder(config.Control))
+	g.browser.debugPorts.Store(new([]int))
 	g.policy.Store(config.Policy)
 	g.recovering.Store(config.Restarted)
 	g.commanded.Store(&call.Pointer{})

@@ -53,7 +53,7 @@ func (p *pipeline) decide(judged judgement) judgement {
 	judged.deed = p.withIntent(judged.deed)
 	request := policy.Request{
 		Action: judged.deed, Target: judged.target, Risk: judged.risk,
-		Role: p.role(), Time: time.Now(), History: &p.journal.history, Blind: p.config.Blind,
+		Role: p.role(), Time: time.Now(), History: &p.journal.history, Blind: p.config.Blind, DebugPorts: *p.browser.debugPorts.Load(),
 	}
 	if judged.deed.Kind == action.Type && judged.target.Is(action.Secret) {
 		request.Typed = p.typing.secretSoFar(judged.target)
@@ -63,7 +63,8 @@ func (p *pipeline) decide(judged judgement) judgement {
 	unresolved := p.withSecrets(inForce, &request)
 	request.Permitted = p.permitted(judged) || p.followsPermit(judged)
 	verdict := inForce.Decide(request)
-	judged.fault = judged.risk.Uncertainty == action.Unresolved && (verdict.Rule == "unresolved" || judged.target.App == "" && !p.config.Blind)
+	judged.fault = judged.risk.Uncertainty == action.Unresolved && (verdict.Rule == "unresolved" || judged.target.App == "" && !p.config.Blind) ||
+		verdict.Rule == "request_check" && judged.target.Is(action.LinkLost)
 	if unresolved != "" && !judged.fault {
 		verdict, judged.fault = refusal(judged.deed, "the window may hold a secret, and cannot be read: "+unresolved).verdict, true
 	}

@@ -205,6 +205,13 @@ func (p *pipeline) handle(next event) bool {
 			p.raise(message.about, nil, message.reason, false)
 		}
 		return false
+	case told:
+		if p.order == p.door.agentOrder && p.holding == nil {
+			if p.banner.hide(); message != "" {
+				p.tell(string(message), bannerTime)
+			}
+		}
+		return false
 	case rewound:
 		p.forgetDesktop()
 		close(message.done)
@@ -299,6 +306,7 @@ func (p *pipeline) perform(deed action.Action, judge func() judgement, relay fun
 	if judged.outcome == action.Relayed {
 		p.clearRequests(judged, permit.actionID)
 	}
+	p.noteCause(judged, permit.actionID)
 	sentAt := time.Now()
 	err := relay(permit, modifiers)
 	p.camera.begin(permit.actionID, judged)

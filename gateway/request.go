@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/policy"
 )
 
 // clearanceTime leaves an approved click or command the time to make its request.
@@ -40,21 +41,34 @@ func (c *clearance) covers(address *action.Address, hostOnly bool) bool {
 func (g *Gateway) Admit(role string, request action.Request, resolve func() ([]netip.AddrPort, error)) action.Record {
 	inForce := g.policy.Load()
 	address, verdict := inForce.DecideRequest(role, request, time.Now())
-	entry := action.Record{
-		ID: rand.Text(), Time: time.Now(), Desktop: g.config.Desktop, Role: role, Run: *g.runID.Load(), Policy: inForce.Hash(),
-		Action: action.Action{Kind: action.Egress, Method: request.Method}, Target: action.Target{URL: request.URL}, Risk: gateRisk, Tier: gateRisk.Tier(),
+	entry := g.requestEntry(role, request, inForce)
+	var covered *action.Decider
+	if cleared := g.cleared.Load(); verdict.Decision != action.Deny && cleared.covers(address, request.HostOnly) {
+		covered = &cleared.by
 	}
-	if entry.Risk.Destination = address; g.waive(&entry, verdict, request.HostOnly) {
+	if entry.Risk.Destination = address; g.waive(&entry, verdict, covered) {
 		resolved, err := resolve()
 		for _, each := range resolved {
 			if verdict := inForce.DecideResolved(each.Addr()); entry.Relayed && !verdict.Decision.Allows() {
-				g.waive(&entry, verdict, false)
+				g.waive(&entry, verdict, nil)
 			}
 		}
 		if err != nil {
-			g.waive(&entry, action.Verdict{Decision: action.Deny, Layer: layerGate, Rule: "egress", Reason: err.Error()}, false)
+			g.waive(&entry, action.Verdict{Decision: action.Deny, Layer: layerGate, Rule: "egress", Reason: err.Error()}, nil)
 		}
 	}
+	return g.logRequest(entry)
+}
+
+func (g *Gateway) requestEntry(role string, request action.Request, inForce *policy.Policy) action.Record {
+	return action.Record{
+		ID: rand.Text(), Time: time.Now(), Desktop: g.config.Desktop, Role: role, Run: *g.runID.Load(), Policy: inForce.Hash(),
+		Action: action.Action{Kind: action.Egress, Method: request.Method}, Target: action.Target{URL: request.URL}, Risk: gateRisk, Tier: gateRisk.Tier(),
+	}
+}
+
+// logRequest returns the entry as it was stored. A request that cannot be logged is refused.
+func (g *Gateway) logRequest(entry action.Record) action.Record {
 	entry = blotted(g, entry)
 	if err := g.config.Recorder.Append(entry); err != nil {
 		entry.Relayed, entry.Reason = false, "the action log cannot be written"
@@ -62,20 +76,20 @@ func (g *Gateway) Admit(role string, request action.Request, resolve func() ([]n
 	return entry
 }
 
-// waive gives a request its verdict, and reports whether it may go on all the same.
-func (g *Gateway) waive(entry *action.Record, verdict action.Verdict, hostOnly bool) bool {
-	by, control, cleared := action.Decider{Via: action.ViaPolicy}, g.control.Load(), g.cleared.Load()
+// waive gives a request its verdict, and reports whether it may go on all the same. covered is an approval that speaks for it, or nil.
+func (g *Gateway) waive(entry *action.Record, verdict action.Verdict, covered *action.Decider) bool {
+	by, control := action.Decider{Via: action.ViaPolicy}, g.control.Load()
 	entry.Verdict, entry.Relayed, entry.Outcome = verdict, true, action.Relayed
 	switch {
 	case verdict.Decision.Allows():
+	case covered != nil:
+		by, entry.Reason = *covered, verdict.Reason+"; covered by the approval just before"
 	case verdict.Waivable && g.config.Report:
 		by.Via, entry.Reason = action.ViaFlag, verdict.Reason+"; report mode let it through"
 	case verdict.Waivable && control.TakenOver:
 		by, entry.Reason = control.By, verdict.Reason+"; "+control.By.Name+" has taken over"
 	case verdict.Decision == action.Confirm && g.config.AllowConfirms:
 		by.Via, entry.Reason = action.ViaFlag, verdict.Reason+"; approved by --confirm allow"
-	case verdict.Decision != action.Deny && cleared.covers(entry.Risk.Destination, hostOnly):
-		by, entry.Reason = cleared.by, verdict.Reason+"; covered by the approval just before"
 	default:
 		entry.Relayed, entry.Outcome = false, action.Refused
 	}

@@ -86,6 +86,9 @@ func (p *pipeline) inspect(timeout time.Duration, query action.Query) (action.Re
 	ctx, cancel := context.WithTimeout(p.ctx, p.stretch(timeout))
 	defer cancel()
 	reading, err := p.config.Guest.Inspect(ctx, query)
+	if len(reading.DebugPorts) > 0 {
+		p.browser.debugPorts.Store(&reading.DebugPorts)
+	}
 	if reading.Slowness > 0 {
 		p.slowness.Store(int64(min(reading.Slowness, maxSlowness)))
 	}

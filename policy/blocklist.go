@@ -47,6 +47,8 @@ var blockedHosts = []string{
 	"app.dashlane.com", "app.nordpass.com", "pass.proton.me", "passwords.google.com",
 }
 
+var passwordSite = deny("blocked_page", "it goes to a password manager, which is always off limits")
+
 // ruleUnknownApplication tells replay that the gateway had a helper.
 const ruleUnknownApplication = "unknown_application"
 
@@ -72,7 +74,13 @@ func (p *Policy) judgeBlocklist(request *Request) action.Verdict {
 			if isPasswordPage(address) {
 				return deny("blocked_page", "it leads to a password manager, which is always off limits")
 			}
+			if isDebugEndpoint(address, request.DebugPorts) {
+				return debugEndpoint
+			}
 		}
+	}
+	if slices.ContainsFunc(p.pagesWorkedIn(request), func(page *action.Address) bool { return isDebugEndpoint(page, request.DebugPorts) }) {
+		return debugEndpoint
 	}
 	if slices.ContainsFunc(p.pagesWorkedIn(request), isPasswordPage) {
 		return deny("blocked_page", "the page is a password manager, which is always off limits")

@@ -88,6 +88,7 @@ func (b *builder) addProhibitions(file *document) {
 		p.allowedHosts.add(file.Hosts.Allow)
 	}
 	p.deniedHosts.add(file.Hosts.Deny)
+	p.requestCheck = cmp.Or(file.RequestCheck, p.requestCheck)
 
 	for pageType, access := range file.PageTypes {
 		p.pageTypes[string(pageType)] = access.decision()

@@ -31,6 +31,8 @@ type Request struct {
 	Masked []action.Target
 	// Entrusted is the name of the secret that the gateway has typed into one of them.
 	Entrusted string
+	// DebugPorts are as in action.Reading.
+	DebugPorts []int
 }
 
 // The values of Verdict.Layer.
@@ -126,7 +128,7 @@ func plain(text string) string { return action.Plain(text, maxQuoted) }
 
 // judgeProhibitions is layer 3.
 func (p *Policy) judgeProhibitions(request *Request) action.Verdict {
-	verdict := stricter(p.judgeApplications(request), p.judgeWeb(request))
+	verdict := stricter(p.judgeApplications(request), stricter(p.judgeLink(request), p.judgeWeb(request)))
 	verdict = stricter(verdict, stricter(p.judgeCommand(request), p.judgeUpload(request)))
 	if prohibited, found := firstMatch(p.prohibitions, request); found {
 		verdict = stricter(prohibited, verdict)

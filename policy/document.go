@@ -25,6 +25,8 @@ type document struct {
 	Uploads      uploadsSection          `json:"uploads" doc:"Which files may be uploaded, and where to."`
 	Prohibitions []prohibitionSection    `json:"prohibitions" doc:"Actions that are denied whatever a rule says."`
 
+	RequestCheck checkMode `json:"request_check" doc:"Whether a browser's requests are held and judged. auto: where it has a debugging endpoint. required: and any other browser is denied."`
+
 	Secrets []secretSection `json:"secrets" doc:"Secrets that an agent may have typed by name, and where."`
 
 	ClipboardOut *bool `json:"clipboard_out" doc:"Send the desktop's clipboard to agents whose role has the capability of this name."`

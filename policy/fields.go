@@ -26,6 +26,7 @@ var (
 		action.Editable, action.MultiLine, action.Secret, action.Focused, action.Default, action.Disabled, action.Checked,
 		action.Selected, action.OpensMenu, action.InDialog, action.InPage, action.AddressBar, action.Submits, action.Scripted,
 		action.Inert, action.Launcher, action.Opaque, action.FromPixels, action.FileInput, action.Uploads, action.Pastes,
+		action.Invisible, action.Covers, action.RequestsHeld, action.LinkLost,
 	}
 	consequences = []action.Consequence{
 		action.ConsequenceNone, action.ConsequenceView, action.ConsequenceMinor, action.ConsequenceMajor, action.ConsequenceSevere,
@@ -70,6 +71,7 @@ var fields = func() map[string]field {
 		"action.distance":  {read: func(r *Request) any { return r.Action.Distance }},
 		"action.length":    {read: func(r *Request) any { return r.Action.Length }},
 		"action.intent":    {read: func(r *Request) any { return r.Action.Intent }},
+		"action.method":    {read: func(r *Request) any { return r.Action.Method }},
 		"action.x":         {read: func(r *Request) any { return orZero(r.Action.At).X }},
 		"action.y":         {read: func(r *Request) any { return orZero(r.Action.At).Y }},
 

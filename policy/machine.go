@@ -45,25 +45,28 @@ func (p *Policy) DecideRequest(role string, request action.Request, at time.Time
 		return nil, inLayer(layerRules, deny("unresolved", "its address cannot be read"))
 	}
 	if isPasswordPage(address) {
-		return address, inLayer(layerBlocklist, deny("blocked_page", "it goes to a password manager, which is always off limits"))
+		return address, inLayer(layerBlocklist, passwordSite)
 	}
 	judged := *address
 	if request.HostOnly && p.allowedHosts != nil {
 		judged.Path = p.allowedHosts.pathAt(address)
 	}
 	verdict := p.judgeAddress(&judged, "it goes to ", func(action.Shape) bool { return true })
-	// A prohibition that says nothing of the destination is about controls, and a request has none.
-	aboutAddresses := slices.DeleteFunc(slices.Clone(p.prohibitions), func(each rule) bool { return !strings.Contains(each.condition, "destination.") })
-	asked := Request{Role: p.spelling(role), Time: at, Target: action.Target{URL: address.URL}, Risk: p.classifier.Classify(
+	asked := Request{Action: action.Action{Method: request.Method}, Role: p.spelling(role), Time: at, Target: action.Target{URL: address.URL}, Risk: p.classifier.Classify(
 		action.Action{Kind: action.Click, Button: action.Left}, action.Target{Role: "link", URL: address.URL})}
 	asked.Risk.Destination, asked.Risk.Reason = address, "it goes to "+plain(address.Host)
-	if prohibited, found := firstMatch(aboutAddresses, &asked); found {
+	if prohibited, found := firstMatch(aboutAddresses(p.prohibitions), &asked); found {
 		verdict = stricter(prohibited, verdict)
 	}
 	if verdict.Decision.Allows() {
 		verdict.Reason = "no rule forbids its address"
 	}
 	return address, inLayer(layerProhibitions, verdict)
+}
+
+// aboutAddresses leaves out the rules that say nothing of the destination. Those are about controls, and a request has none.
+func aboutAddresses(rules []rule) []rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(each rule) bool { return !strings.Contains(each.condition, "destination.") })
 }
 
 // DecideResolved judges a number that an allowed name has turned out to have.

@@ -27,6 +27,7 @@ type Policy struct {
 	exceptions   map[exception]bool
 	prohibitions []rule
 	commands     classifier.Commands
+	requestCheck checkMode
 
 	uploadFolders []folder  // nil if there is no such list
 	uploadHosts   *hostList // nil if there is no such list

@@ -52,7 +52,7 @@ func (p *Policy) DeniesPage(url string) string {
 
 func (p *Policy) judgeWeb(request *Request) action.Verdict {
 	if p.allowedHosts != nil && (request.Risk.Searches || request.searches()) {
-		return deny("hosts.allow", "a search from the address bar goes to a host that cannot be checked against the allowed hosts")
+		return deny(ruleAllowedHosts, "a search from the address bar goes to a host that cannot be checked against the allowed hosts")
 	}
 	verdict := noObjection
 	for address := request.Risk.Destination; address != nil; address = address.Wraps {
@@ -79,8 +79,15 @@ func (p *Policy) judgeAddress(address *action.Address, opening string, counts fu
 		return deny("hosts.deny", "%san address at %s that the policy denies", opening, plain(address.Host))
 	}
 	if p.allowedHosts != nil && defaultPorts[address.Scheme] != "" && !p.allowedHosts.has(address) {
-		return deny("hosts.allow", "%san address at %s that is not among the policy's allowed hosts", opening, plain(address.Host))
+		return deny(ruleAllowedHosts, "%san address at %s that is not among the policy's allowed hosts", opening, plain(address.Host))
 	}
+	return p.judgeKind(address, opening, counts)
+}
+
+const ruleAllowedHosts = "hosts.allow"
+
+// judgeKind judges an address by its page type and its shapes.
+func (p *Policy) judgeKind(address *action.Address, opening string, counts func(action.Shape) bool) action.Verdict {
 	verdict := noObjection
 	object := func(decision action.Decision, rule, noun string) {
 		if decision < verdict.Decision {

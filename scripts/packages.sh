@@ -13,7 +13,8 @@ packages_of() {
 	web) echo npm ;;
 	apps) echo firefox-esr thunderbird libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-gtk3 \
 		gimp libgail-common libatk-adaptor vlc vlc-plugin-qt gtk-3-examples gtk-4-examples tint2 gnome-shell \
-		git python3-pyqt5 gir1.2-gtk-4.0 wmctrl ;;
+		git python3-pyqt5 gir1.2-gtk-4.0 wmctrl \
+		php-cli php-cgi dokuwiki socat gvncviewer libvncserver-dev libsasl2-dev ;;
 	*) echo "unknown group of packages: $1" >&2 && exit 2 ;;
 	esac
 }

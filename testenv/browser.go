@@ -25,22 +25,14 @@ const (
 	Firefox  Browser = "firefox-esr"
 )
 
+// AnyDebuggingPort is the flag for a debugging endpoint on a free port of loopback.
+const AnyDebuggingPort = "--remote-debugging-port=0"
+
 // StartBrowser opens a page in a maximized browser with a fresh profile, and
 // waits until the page has been requested and the window has the focus. The
-// browser reaches nothing but the site.
-func (d *Desktop) StartBrowser(ctx context.Context, browser Browser, site *Site, url string) (*process.Process, error) {
-	profile, err := os.MkdirTemp(d.Dir, "."+string(browser)+"-")
-	if err != nil {
-		return nil, err
-	}
-	argv, err := chromiumCommand(profile, site)
-	if browser == Firefox {
-		argv, err = d.firefoxCommand(profile, site)
-	}
-	if err != nil {
-		return nil, err
-	}
-	started, err := d.Launch(append(argv, url)...)
+// browser reaches nothing but the site. Chromium's flags, if given, replace the one that forces its tree.
+func (d *Desktop) StartBrowser(ctx context.Context, browser Browser, site *Site, url string, flags ...string) (*process.Process, error) {
+	started, err := d.LaunchBrowser(browser, site, url, flags...)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +44,22 @@ func (d *Desktop) StartBrowser(ctx context.Context, browser Browser, site *Site,
 		return nil, fmt.Errorf("%s did not start: %w\n%s", browser, err, d.Output())
 	}
 	return started, nil
+}
+
+// LaunchBrowser is StartBrowser without the wait.
+func (d *Desktop) LaunchBrowser(browser Browser, site *Site, url string, flags ...string) (*process.Process, error) {
+	profile, err := os.MkdirTemp(d.Dir, "."+string(browser)+"-")
+	if err != nil {
+		return nil, err
+	}
+	argv, err := chromiumCommand(profile, site, flags)
+	if browser == Firefox {
+		argv, err = d.firefoxCommand(profile, site)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d.Launch(append(argv, url)...)
 }
 
 func (d *Desktop) awaitFocus(ctx context.Context, program *process.Process) error {
@@ -78,11 +86,16 @@ const chromiumPreferences = `{
 		"short_name": "Search", "keyword": "search.test", "url": "http://search.test/search?q={searchTerms}"}}
 }`
 
-func chromiumCommand(profile string, site *Site) ([]string, error) {
-	argv := append([]string{
-		string(Chromium), "--user-data-dir=" + profile, "--force-renderer-accessibility", "--start-maximized",
-		"--proxy-server=" + site.Address, "--proxy-bypass-list=<-loopback>",
-	}, quietChromium()...)
+func chromiumCommand(profile string, site *Site, flags []string) ([]string, error) {
+	if len(flags) == 0 {
+		flags = []string{"--force-renderer-accessibility"}
+	}
+	if site.secure.Load() != nil {
+		flags = append(slices.Clip(flags), "--ignore-certificate-errors", "--test-type")
+	}
+	argv := slices.Concat([]string{
+		string(Chromium), "--user-data-dir=" + profile, "--start-maximized", "--proxy-server=" + site.Address, "--proxy-bypass-list=<-loopback>",
+	}, flags, quietChromium())
 	return argv, writeFile(filepath.Join(profile, "Default", "Preferences"), chromiumPreferences)
 }
 

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rfbgate/rfbgate/internal/wait"
@@ -19,12 +22,13 @@ const maxLoggedBody = 1 << 16
 
 // Site is a loopback web server that logs its requests. It is also the proxy
 // of the browsers that StartBrowser starts, so it answers for every host, and
-// "http://shop.test/cart" needs no port. It refuses HTTPS.
+// "http://shop.test/cart" needs no port. It refuses HTTPS until ServeHTTPS.
 type Site struct {
 	// Address is the server's own host and port.
 	Address string
 
 	server   *http.Server
+	secure   atomic.Pointer[httptest.Server]
 	mutex    sync.Mutex
 	requests []Request
 }
@@ -46,18 +50,50 @@ func StartSite(handler http.Handler) (*Site, error) {
 	site := &Site{Address: listener.Addr().String()}
 	site.server = &http.Server{ReadHeaderTimeout: startTimeout, Handler: http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
 		if request.Method == http.MethodConnect {
-			site.log(Request{Method: request.Method, URL: "https://" + request.Host, Time: time.Now()})
-			http.Error(reply, "this site has no HTTPS", http.StatusBadGateway)
+			site.tunnel(reply, request)
 			return
+		}
+		scheme := "http://"
+		if request.TLS != nil {
+			scheme = "https://"
 		}
 		body, _ := io.ReadAll(io.LimitReader(request.Body, maxLoggedBody)) // a browser may hang up as it leaves a page
 		request.Body = io.NopCloser(strings.NewReader(string(body)))
-		site.log(Request{Method: request.Method, URL: "http://" + request.Host + request.URL.RequestURI(), Body: string(body), Time: time.Now()})
+		site.log(Request{Method: request.Method, URL: scheme + request.Host + request.URL.RequestURI(), Body: string(body), Time: time.Now()})
 		reply.Header().Set("Cache-Control", "no-store")
 		handler.ServeHTTP(reply, request)
 	})}
 	go func() { _ = site.server.Serve(listener) }() // it ends with Close
 	return site, nil
+}
+
+// ServeHTTPS answers for every host over TLS too, with a certificate that no browser trusts.
+func (s *Site) ServeHTTPS() {
+	server := httptest.NewUnstartedServer(s.server.Handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0) // browsers open connections that they never use
+	server.StartTLS()
+	s.secure.Store(server)
+}
+
+func (s *Site) tunnel(reply http.ResponseWriter, request *http.Request) {
+	secure := s.secure.Load()
+	if secure == nil {
+		s.log(Request{Method: request.Method, URL: "https://" + request.Host, Time: time.Now()})
+		http.Error(reply, "this site has no HTTPS", http.StatusBadGateway)
+		return
+	}
+	inner, err := net.Dial("tcp", secure.Listener.Addr().String())
+	if err != nil {
+		return
+	}
+	defer inner.Close()
+	outer, _, err := http.NewResponseController(reply).Hijack()
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(outer, "HTTP/1.1 200 OK\r\n\r\n") // any failure ends the copies
+	go func() { _, _ = io.Copy(outer, inner); outer.Close() }()
+	_, _ = io.Copy(inner, outer)
 }
 
 func (s *Site) log(request Request) {
@@ -105,4 +141,10 @@ func (s *Site) Await(ctx context.Context, part string) (request Request, _ error
 }
 
 // Close stops the server.
-func (s *Site) Close() { _ = s.server.Close() } // its only error is from closing the listener twice
+func (s *Site) Close() {
+	_ = s.server.Close() // its only error is from closing the listener twice
+	if secure := s.secure.Load(); secure != nil {
+		secure.CloseClientConnections()
+		secure.Close()
+	}
+}

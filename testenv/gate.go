@@ -51,8 +51,8 @@ func (d *Desktop) GuestAddress() string { return "unix:" + d.guestSocket() }
 func (d *Desktop) guestSocket() string { return filepath.Join(d.Dir, ".guest.sock") }
 
 // StartGuest starts the helper in the desktop's session.
-func (d *Desktop) StartGuest(programs Programs) (*process.Process, error) {
-	return d.Launch(programs.Guest, "--listen", d.GuestAddress())
+func (d *Desktop) StartGuest(programs Programs, flags ...string) (*process.Process, error) {
+	return d.Launch(append([]string{programs.Guest, "--listen", d.GuestAddress()}, flags...)...)
 }
 
 // StartGate starts a gateway and waits until it accepts agents. The flags override its own,

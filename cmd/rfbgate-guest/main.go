@@ -1,4 +1,4 @@
-// Command rfbgate-guest tells a gateway what is on the desktop that it runs in. It only reads.
+// Command rfbgate-guest tells a gateway what is on the desktop that it runs in. It only reads, and holds a browser's requests.
 package main
 
 import (
@@ -26,6 +26,8 @@ func main() {
 	flags.StringVar(&options.Connect, "connect", "", "dial a gateway at unix:PATH or tcp:HOST:PORT")
 	flags.StringVar(&options.TokenFile, "token-file", "", "file with the token that TCP needs")
 
+	const devtoolsHelp = "HOST:PORT of Chromium's debugging endpoint (default that of each browser that has one)"
+	root.Flags().StringVar(&options.DevTools, "devtools", "", devtoolsHelp)
 	root.Flags().BoolVar(&options.Seat, "seat", false, "as root, serve whichever X session the machine's screen shows")
 
 	install := &cobra.Command{
@@ -42,6 +44,7 @@ func main() {
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(command *cobra.Command, argv []string) error { return daemon.Run(command.Context(), options, argv) },
 	}
+	run.Flags().StringVar(&options.DevTools, "devtools", "", devtoolsHelp)
 	run.Flags().SetInterspersed(false)
 	switches := &cobra.Command{
 		Use: "switches", Short: "Print the environment variables that make programs publish their controls", Args: cobra.NoArgs,

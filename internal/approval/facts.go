@@ -44,6 +44,9 @@ func FactsOf(record action.Record) []Fact {
 	add("Window", target.Window)
 	add("Page", target.PageURL)
 	add("Leads to", target.URL)
+	if form := target.Form; form != nil && form.Action != "" {
+		add("Submits to", form.Method+" "+form.Action)
+	}
 	add("Question", target.Context)
 	if terminal := target.Terminal; terminal != nil {
 		add("Program", terminal.Program)

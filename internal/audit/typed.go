@@ -40,7 +40,8 @@ func emptied(target action.Target) action.Target {
 		target.Terminal.Line = nil
 	}
 	if target.Form != nil {
-		target.Form = &action.Form{Name: target.Form.Name, Fields: slices.Clone(target.Form.Fields)}
+		target.Form = new(*target.Form)
+		target.Form.Fields = slices.Clone(target.Form.Fields)
 		for index := range target.Form.Fields {
 			target.Form.Fields[index].Value = ""
 		}

@@ -25,6 +25,8 @@ type Order struct {
 	// Name is a snapshot's. Socket, if set, is the QMP socket of the VM that is meant.
 	Name   string `json:"name,omitempty"`
 	Socket string `json:"socket,omitempty"`
+	// Seconds is how long the request check is suspended.
+	Seconds float64 `json:"seconds,omitempty"`
 }
 
 // call is an authenticated request. Its handler returns a value for JSON, or a JPEG file.
@@ -55,6 +57,8 @@ func (s *Station) API(via action.Via) http.Handler {
 			err := Revoke(s.Desk.Grants, s.Store, s.Desktop, c.PathValue("id"), c.by)
 			return s.status(c.by.Name), err
 		},
+		"POST /api/requests/suspend":      s.suspendRequests,
+		"POST /api/requests/resume":       s.resumeRequests,
 		"GET /api/vm":                     s.machine,
 		"POST /api/vm/{verb}":             s.machine,
 		"POST /api/permits":               func(c call) (any, error) { return Issue(s.Desk.Grants, s.Store, s.Desktop, c.Permit, c.by) },

@@ -140,6 +140,9 @@ type Status struct {
 	By      string `json:"by,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 
+	// RequestsUnchecked is the end of a suspension of the request check.
+	RequestsUnchecked time.Time `json:"requests_unchecked_until,omitzero"`
+
 	Pending  []approval.Request `json:"pending"`
 	Grants   []approval.Grant   `json:"grants"`
 	Incident *action.Incident   `json:"incident,omitempty"`
@@ -153,7 +156,7 @@ func (s *Station) status(operator string) Status {
 	control := s.Gateway.Control()
 	status := Status{
 		Desktop: s.Desktop, Operator: operator, Connected: s.Gateway.Connected(), HasVM: s.VM != nil, Control: "running", By: control.By.Name, Reason: control.Reason,
-		Pending: s.Desk.Pending(), Grants: s.Desk.Grants.List(), Time: time.Now(),
+		Pending: s.Desk.Pending(), Grants: s.Desk.Grants.List(), Time: time.Now(), RequestsUnchecked: s.Gateway.RequestCheckSuspended(),
 	}
 	if control.TakenOver {
 		status.Control = "taken_over"

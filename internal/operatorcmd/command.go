@@ -25,6 +25,7 @@ func Commands() []*cobra.Command {
 		group("permits", "Approve one kind of action ahead of time", issuePermit(), listGrants(), revoke()),
 		group("incident", "See and answer an action that did not end as it should have", showIncident(), answerIncident()),
 		group("operators", "Enrol the people who may approve", listOperators(), addOperator(), removeOperator()),
+		group("requests", "Suspend and resume the check of a browser's requests", suspendRequests(), resumeRequests()),
 		control(true), control(false), status(),
 	}
 }

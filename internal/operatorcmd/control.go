@@ -3,6 +3,7 @@ package operatorcmd
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -60,6 +61,9 @@ func describeStatus(status operator.Status) string {
 	}[status.Control]
 	if !status.Connected {
 		text += " The desktop is not connected."
+	}
+	if until := status.RequestsUnchecked; !until.IsZero() {
+		text += " The request check is suspended until " + until.Local().Format(time.DateTime) + "."
 	}
 	if status.Incident != nil {
 		text += " An incident is open."

@@ -93,6 +93,13 @@ func Run(ctx context.Context, options Options) error {
 	guestCtx, stopGuest := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGuest()
 	guestReady, rewinds := make(chan struct{}), make(chan struct{}, 1)
+	guest := &client.Client{OnRewind: func() {
+		select {
+		case rewinds <- struct{}{}:
+		default:
+		}
+	}}
+	startGuest := func() {}
 	if config.Blind {
 		log.Warn().Msg("no guest helper: applications are not identified, so the blocklist is off, and every control is read by OCR")
 		close(guestReady)
@@ -101,14 +108,8 @@ func Run(ctx context.Context, options Options) error {
 		if err != nil {
 			return err
 		}
-		guest := client.Client{OnRewind: func() {
-			select {
-			case rewinds <- struct{}{}:
-			default:
-			}
-		}}
-		config.Guest, station.Resync = &guest, guest.Resync
-		background.Go(func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) })
+		config.Guest, station.Resync = guest, guest.Resync
+		startGuest = func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) }
 	}
 
 	// Pictures would show the typed text.
@@ -125,6 +126,12 @@ func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	station.Gateway = gate
+	guest.Judge = func(ctx context.Context, request action.Request) bool {
+		return gate.AdmitHeld(ctx, options.Role, request)
+	}
+	guest.Hold(ctx, config.Policy.ChecksRequests())
+	defer guest.Hold(guestCtx, false)
+	background.Go(startGuest)
 	if ctx, err = options.openEgress(ctx, gate, &background); err != nil {
 		return err
 	}
@@ -142,7 +149,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	background.Go(func() { keepPruning(ctx, store, options.Retention) })
-	background.Go(func() { options.attend(ctx, station, reloads, rewinds) })
+	background.Go(func() { options.attend(ctx, station, guest, reloads, rewinds) })
 	served := make(chan error, 1)
 	go func() {
 		defer stop()
@@ -232,7 +239,7 @@ func (o Options) loadPolicy() (*policy.Policy, error) {
 }
 
 // attend reloads the policy, and follows a VM that something else has reverted.
-func (o Options) attend(ctx context.Context, station *operator.Station, reloads <-chan os.Signal, rewinds <-chan struct{}) {
+func (o Options) attend(ctx context.Context, station *operator.Station, guest *client.Client, reloads <-chan os.Signal, rewinds <-chan struct{}) {
 	for log := zerolog.Ctx(ctx); ; {
 		select {
 		case <-reloads:
@@ -240,6 +247,7 @@ func (o Options) attend(ctx context.Context, station *operator.Station, reloads 
 				log.Error().Err(err).Msg("policy not reloaded; the old one stays in force")
 			} else {
 				station.Gateway.SetPolicy(loaded)
+				guest.Hold(ctx, loaded.ChecksRequests())
 				log.Info().Str("hash", loaded.Hash()).Msg("policy reloaded")
 			}
 		case <-rewinds:

@@ -1,14 +1,15 @@
 // Tells the test where each element with an id is on the screen.
 function report() {
-  const left = window.mozInnerScreenX ?? screenX + (outerWidth - innerWidth) / 2;
-  const top = window.mozInnerScreenY ?? screenY + outerHeight - innerHeight;
-  const places = {viewport: {x: left, y: top, width: innerWidth, height: innerHeight}};
-  for (const element of document.querySelectorAll("[id]")) {
-    const box = element.getBoundingClientRect();
-    places[element.id] = {
-      x: Math.round(left + box.x), y: Math.round(top + box.y), width: Math.round(box.width), height: Math.round(box.height),
-    };
-  }
+  // A window's own place is not changed by zoom, and only a test that sets the device's scale knows that.
+  const scale = devicePixelRatio, device = window.deviceScale ?? 1;
+  const left = window.mozInnerScreenX ?? screenX * device + (outerWidth * device - innerWidth * scale) / 2;
+  const top = window.mozInnerScreenY ?? (screenY + outerHeight) * device - innerHeight * scale;
+  const place = (box) => ({
+    x: Math.round(left + box.x * scale), y: Math.round(top + box.y * scale),
+    width: Math.round(box.width * scale), height: Math.round(box.height * scale),
+  });
+  const places = {viewport: place({x: 0, y: 0, width: innerWidth, height: innerHeight})};
+  for (const element of document.querySelectorAll("[id]")) places[element.id] = place(element.getBoundingClientRect());
   return fetch("/places" + location.pathname, {method: "POST", body: JSON.stringify(places)});
 }
 

@@ -61,6 +61,7 @@ class GatedEnv:
         return self._client
 
     def reset(self, task_config: dict[str, Any] | None = None, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """No gateway runs during the set-up, so its requests are not checked."""
         self._stop()
         observation = self.env.reset(self._with_switches(task_config), *args, **kwargs)
         try:
@@ -79,6 +80,22 @@ class GatedEnv:
         if controller.reply:
             info = {**info, "rfbgate": controller.reply.fields}
         return observation, reward, done, info
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> Any:
+        """Evaluators load carts and login pages themselves, so the request check is suspended meanwhile."""
+        if self._client is None:
+            return self.env.evaluate(*args, **kwargs)
+        self._requests("suspend", "--for", "1h")
+        try:
+            return self.env.evaluate(*args, **kwargs)
+        finally:
+            self._requests("resume")
+
+    def _requests(self, *order: str) -> None:
+        done = subprocess.run([self._serve[0], "requests", *order, "--state", str(self.state)],
+                              capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise GateError(done.stderr.strip())
 
     def _get_obs(self) -> dict[str, Any]:
         """OSWorld's own runner calls this for an episode's first observation."""

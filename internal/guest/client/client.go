@@ -23,7 +23,10 @@ const maxCandidates = 64
 type Client struct {
 	// OnRewind, if set, is called when the helper turns out to have gone back in time. It must not block.
 	OnRewind func()
+	// Judge, if set, says whether a browser's request may leave. It is asked once Hold has been called.
+	Judge func(context.Context, action.Request) bool
 
+	holding atomic.Bool
 	current atomic.Pointer[connection]
 	changes atomic.Uint64
 }
@@ -35,7 +38,7 @@ func (c *Client) Run(ctx context.Context, connect func(context.Context) (net.Con
 	var backoff wait.Backoff
 	var reported string
 	for {
-		err := c.hold(ctx, connect, func() {
+		err := c.converse(ctx, connect, func() {
 			log.Info().Msg("guest helper connected")
 			backoff.Reset()
 			reported = ""
@@ -54,21 +57,33 @@ func (c *Client) Run(ctx context.Context, connect func(context.Context) (net.Con
 	}
 }
 
-func (c *Client) hold(ctx context.Context, connect func(context.Context) (net.Conn, error), connected func()) error {
+func (c *Client) converse(ctx context.Context, connect func(context.Context) (net.Conn, error), connected func()) error {
 	network, err := connect(ctx)
 	if err != nil {
 		return err
 	}
-	conn, err := greet(ctx, network, &c.changes)
+	conn, err := greet(ctx, network, &c.changes, c.Judge)
 	if err != nil {
 		return err
 	}
 	c.current.Store(conn)
+	c.Hold(ctx, c.holding.Load())
 	connected()
 	<-conn.ctx.Done()
 	c.current.Store(nil)
 	c.changes.Add(1)
 	return context.Cause(conn.ctx)
+}
+
+// Hold has the helper hold a browser's requests for Judge, or release them, on this connection and on later ones.
+func (c *Client) Hold(ctx context.Context, hold bool) {
+	c.holding.Store(hold)
+	if c.Judge != nil {
+		ctx, cancel := context.WithTimeout(ctx, holdTimeout)
+		defer cancel()
+		// A helper that cannot do it marks no browser as held, which is what the policy goes by.
+		_, _ = c.call(ctx, wire.Request{Op: wire.OpHold, Hold: hold})
+	}
 }
 
 // Resync drops the connection, with every answer that is still to come. The next has a new epoch.
@@ -100,7 +115,7 @@ func (c *Client) Keymap(ctx context.Context, characters string) (action.Keymap, 
 
 // Status asks the helper on a new connection how well it can see its desktop, and hangs up.
 func Status(ctx context.Context, network net.Conn) (wire.Status, error) {
-	conn, err := greet(ctx, network, new(atomic.Uint64))
+	conn, err := greet(ctx, network, new(atomic.Uint64), nil)
 	if err != nil {
 		return wire.Status{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/wire"
 )
 
@@ -20,6 +21,10 @@ const (
 	// helper answers on time even when an application hangs, so one that misses
 	// this is itself hung, and is dropped.
 	replyGrace = time.Second
+	// holdTimeout covers a browser that is slow to start holding.
+	holdTimeout = 20 * time.Second
+	// maxJudged is as many requests as the helper holds. Any more are refused.
+	maxJudged = 4096
 )
 
 var (
@@ -35,10 +40,12 @@ type connection struct {
 	end     context.CancelCauseFunc
 	lastID  atomic.Uint64
 	waiting sync.Map // request id to its channel
+	judge   func(context.Context, action.Request) bool
+	judged  atomic.Int64
 }
 
-func greet(ctx context.Context, network net.Conn, changes *atomic.Uint64) (*connection, error) {
-	c := &connection{conn: wire.NewConn(network), epoch: rand.Text()}
+func greet(ctx context.Context, network net.Conn, changes *atomic.Uint64, judge func(context.Context, action.Request) bool) (*connection, error) {
+	c := &connection{conn: wire.NewConn(network), epoch: rand.Text(), judge: judge}
 	c.ctx, c.end = context.WithCancelCause(ctx)
 	context.AfterFunc(c.ctx, func() { c.conn.Close() })
 	go func() { c.end(fmt.Errorf("the guest helper went away: %w", c.receive(changes))) }()
@@ -69,12 +76,26 @@ func (c *connection) receive(changes *atomic.Uint64) error {
 			continue
 		}
 		greeted = true
-		if reply.Event != "" {
+		if reply.Request != nil {
+			c.giveVerdict(reply.Ticket, *reply.Request)
+		} else if reply.Event != "" {
 			changes.Add(1)
 		} else if answered, found := c.waiting.LoadAndDelete(reply.ID); found {
 			answered.(chan wire.Reply) <- reply
 		}
 	}
+}
+
+func (c *connection) giveVerdict(ticket uint64, request action.Request) {
+	answer := func(allow bool) {
+		c.judged.Add(-1)
+		_ = c.conn.Write(wire.Request{Epoch: c.epoch, Op: wire.OpVerdict, Ticket: ticket, Allow: allow}) // a failure ends the connection
+	}
+	if c.judged.Add(1) > maxJudged || c.judge == nil {
+		answer(false)
+		return
+	}
+	go func() { answer(c.judge(c.ctx, request)) }()
 }
 
 // call passes ctx's deadline on to the helper, and waits a little past it for

@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/rfbgate/rfbgate/internal/guest/helper"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/devtools"
 	"github.com/rfbgate/rfbgate/internal/guest/session"
 	"github.com/rfbgate/rfbgate/internal/guest/transport"
 	"github.com/rfbgate/rfbgate/internal/guest/wire"
@@ -27,6 +28,7 @@ const maxGateways = 16
 type Options struct {
 	Listen, Connect string
 	TokenFile       string
+	DevTools        string
 	// Seat is set for the system service, which finds the desktop by itself.
 	Seat bool
 }
@@ -34,6 +36,9 @@ type Options struct {
 func (o Options) endpoint() (transport.Endpoint, error) {
 	if (o.Listen == "") == (o.Connect == "") {
 		return transport.Endpoint{}, errors.New("give either --listen or --connect")
+	}
+	if err := devtools.CheckEndpoint(o.DevTools); err != nil {
+		return transport.Endpoint{}, err
 	}
 	return transport.Parse(cmp.Or(o.Listen, o.Connect), func() (string, error) {
 		if o.TokenFile == "" {
@@ -61,11 +66,12 @@ func serve(parent context.Context, options Options, open func(helper.Config) (*h
 	}
 	log := *zerolog.Ctx(parent)
 	server := wire.Server{Serial: endpoint.Serial()}
-	reader, err := open(helper.Config{Log: log, OnEvent: server.Announce})
+	reader, err := open(helper.Config{Log: log, OnEvent: server.Announce, DevTools: options.DevTools, Judge: server.Judge})
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
+	server.Hold = reader.HoldRequests
 
 	var serving sync.WaitGroup
 	defer serving.Wait()

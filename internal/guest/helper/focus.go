@@ -29,6 +29,9 @@ func (in *inspection) readFocus(reading *action.Reading) {
 			return
 		}
 	}
+	if in.focusInPage(reading) {
+		return
+	}
 	focus := in.findFocus()
 	if focus == nil {
 		reading.Target = in.opaque()

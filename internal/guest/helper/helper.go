@@ -1,5 +1,6 @@
 // Package helper answers the gateway's questions about a desktop from X11 and
-// AT-SPI. It only reads: it sends no input and acts on no control.
+// AT-SPI, and from DevTools where Chromium offers it (web_dom.go). It sends no
+// input and acts on no control; it can only hold a browser's request, or fail it.
 //
 // An inspection (inspect.go) waits for earlier input (settle.go), finds the
 // window and its program (window.go, program.go), finds the control (point.go,
@@ -18,6 +19,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/devtools"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 	"github.com/rfbgate/rfbgate/internal/guest/session"
 )
@@ -38,12 +40,17 @@ type Config struct {
 	// when a window or popup appears, closes, moves or is raised. It may be
 	// called from several goroutines, and must not block.
 	OnEvent func(kind string)
+	// DevTools is the HOST:PORT of a debugging endpoint. With none, each browser's own is found.
+	DevTools string
+	// Judge is asked about each request while HoldRequests is on.
+	Judge devtools.Judge
 }
 
 // Helper answers questions about one desktop. It is safe for concurrent use.
 type Helper struct {
 	config  Config
 	display *x11.Display
+	links   *devtools.Links
 	// bus holds nil while there is no accessibility bus.
 	bus      atomic.Pointer[atspi.Bus]
 	bindings bindingCache
@@ -74,6 +81,8 @@ func New(config Config) (*Helper, error) {
 	}
 	h := &Helper{config: config, display: display, slots: make(chan struct{}, maxInspections)}
 	h.ctx, h.stop = context.WithCancel(context.Background())
+	h.links = devtools.Start(h.ctx, config.DevTools, config.Judge, config.Log, func() { config.OnEvent("window") })
+	display.WatchProcesses(h.noticeProcess)
 	if err := h.join(); err != nil {
 		config.Log.Warn().Err(err).Msg("no accessibility bus: applications are opaque until one appears")
 	}
@@ -89,7 +98,11 @@ func (h *Helper) Close() {
 	h.stop()
 	h.display.Close()
 	h.workers.Wait()
+	h.links.Wait()
 }
+
+// HoldRequests starts or stops holding the browsers' requests for Config.Judge.
+func (h *Helper) HoldRequests(hold bool) { h.links.Hold(hold) }
 
 func (h *Helper) join() error {
 	ctx, cancel := context.WithTimeout(h.ctx, joinTimeout)

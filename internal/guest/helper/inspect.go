@@ -11,6 +11,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/devtools"
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 )
 
@@ -45,6 +46,8 @@ type inspection struct {
 	apps    []atspi.App // empty if the program has no tree
 	app     atspi.App
 	toolkit toolkit
+	// link is nil unless the program is a browser with a DevTools link.
+	link *devtools.Browser
 	// top is the window's node, and nil in a popup.
 	top *atspi.Node
 	// tops are the application's top-levels, if finding top listed them.
@@ -74,7 +77,7 @@ func (h *Helper) Inspect(ctx context.Context, query action.Query) action.Reading
 			defer func() { <-h.slots }()
 			h.measureSpeed()
 			reading := in.run()
-			reading.Slowness = int(h.speed.slowness.Load())
+			reading.Slowness, reading.DebugPorts = int(h.speed.slowness.Load()), h.links.Ports()
 			answer <- reading
 		}()
 	case <-ctx.Done():

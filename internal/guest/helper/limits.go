@@ -55,7 +55,7 @@ func bounded(reading action.Reading) action.Reading {
 }
 
 func bound(t *action.Target) {
-	for _, text := range []*string{&t.App, &t.Exe, &t.Class, &t.Window, &t.Role, &t.Name, &t.Description, &t.Text, &t.Unresolved, &t.ID} {
+	for _, text := range []*string{&t.App, &t.Exe, &t.Class, &t.Window, &t.Role, &t.Name, &t.Description, &t.Text, &t.Unresolved, &t.ID, &t.Autocomplete, &t.Download} {
 		*text = clip(*text, maxName)
 	}
 	t.Context, t.URL, t.PageURL = clip(t.Context, maxContext), clip(t.URL, maxURL), clip(t.PageURL, maxURL)

@@ -19,7 +19,7 @@ const (
 	maxPages = 256
 )
 
-var webBrowsers = setOf("chromium", "chrome", "firefox", "librewolf", "brave", "msedge", "opera", "vivaldi-bin")
+var chromiums, geckos = setOf("chromium", "chrome", "brave", "msedge", "opera", "vivaldi-bin"), setOf("firefox", "librewolf")
 
 // lastPages holds the page last read in each browser window, since a picker does not say whom it serves.
 type lastPages struct {
@@ -67,7 +67,7 @@ func (in *inspection) readUpload(reading *action.Reading) {
 	if !window.Picker && (window.Kind != x11.Dialog || !window.Modal || !reading.Target.Is(action.Opaque)) {
 		return
 	}
-	if !webBrowsers[programOf(in.helper.display.Owner(window)).name] {
+	if owner := programOf(in.helper.display.Owner(window)).name; !chromiums[owner] && !geckos[owner] {
 		return
 	}
 	page := in.helper.pages.of(window.TransientFor)

@@ -31,7 +31,9 @@ func (in *inspection) readPoint(reading *action.Reading) {
 		return
 	}
 	var hits []*atspi.Node
-	if root := in.findRoot(); root != nil {
+	if root := in.findRoot(); in.pointInPage(reading, root) {
+		return
+	} else if root != nil {
 		hits = in.toolkit.hit(in, root)
 	}
 	if len(hits) == 0 {

@@ -39,16 +39,17 @@ func (in *inspection) survey() *action.Survey {
 			in.readWords(window, survey, &room)
 		}
 	}
-	if in.enterWorked(); in.top == nil {
-		return survey
-	}
+	in.enterWorked()
 	b, isBrowser := in.toolkit.(*browser)
 	if isBrowser {
 		if address, document := b.frontPage(in); document != nil {
 			survey.PageURL, survey.PageDialog = clip(address, maxURL), len(b.search(in, document, 1, atspi.Showing, dialogRoleNumber)) > 0
 		}
 	}
-	if in.query.Survey != action.Secrets {
+	if survey.PageURL == "" && in.link != nil {
+		in.surveyPage(survey)
+	}
+	if in.query.Survey != action.Secrets || in.top == nil {
 		return survey
 	}
 	var fields []*atspi.Node

@@ -53,7 +53,7 @@ func (b *browser) hit(in *inspection, root *atspi.Node) []*atspi.Node {
 				b.missTree(in)
 				return nil
 			}
-		case b.mayScroll(in) && in.Extents(b.leaf) != last:
+		case in.scrolling() && len(b.documentsAround(in, b.leaf)) > 0 && in.Extents(b.leaf) != last:
 			last, pause = in.Extents(b.leaf), max(pause, scrollStart-time.Since(in.sent))
 		default:
 			return append([]*atspi.Node{b.controlOf(in, found)}, b.rivals...)
@@ -87,10 +87,10 @@ func (b *browser) leafAt(in *inspection, top *atspi.Node) *atspi.Node {
 	return leaf
 }
 
-// mayScroll reports whether earlier input may still be moving the page.
-func (b *browser) mayScroll(in *inspection) bool {
+// scrolling reports whether earlier input may still be moving a page.
+func (in *inspection) scrolling() bool {
 	after := in.query.After
-	if after == nil || time.Since(in.sent) > longestScroll || len(b.documentsAround(in, b.leaf)) == 0 {
+	if after == nil || time.Since(in.sent) > longestScroll {
 		return false
 	}
 	key, _ := action.ParseKeystroke(after.Key)

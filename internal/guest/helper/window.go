@@ -22,7 +22,7 @@ var terminalClasses = setOf("xterm", "uxterm", "koi8rxterm", "urxvt", "rxvt", "s
 
 // enter makes a window the subject of the inspection. It asks the application nothing.
 func (in *inspection) enter(window x11.Window) {
-	in.window, in.top, in.apps, in.app, in.toolkit = window, nil, nil, atspi.App{}, generic{}
+	in.window, in.top, in.apps, in.app, in.toolkit, in.link = window, nil, nil, atspi.App{}, generic{}, nil
 	if window.ID == 0 {
 		in.program = program{name: "desktop"}
 		in.known.Store(&action.Target{App: in.program.name})
@@ -36,6 +36,7 @@ func (in *inspection) enter(window x11.Window) {
 		App: in.program.name, Exe: in.program.exe, Class: window.Class, Window: window.Title,
 		WindowID: fmt.Sprintf("%#x", window.ID),
 	}
+	in.link, facts.States = in.helper.linkTo(window.PID, in.program)
 	if window.Kind == x11.Popup {
 		// A popup's own title and class say nothing, so it takes those of the window that it serves.
 		if owner, _ := in.helper.display.Focus(); owner.PID == window.PID && owner.ID != 0 {

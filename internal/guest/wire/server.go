@@ -27,7 +27,12 @@ type Desktop interface {
 type Server struct {
 	// Serial is set for a port that never closes, so that one conversation runs into the next.
 	Serial bool
+	// Hold, if set, is told whether the browser's requests are to wait for Judge.
+	Hold func(bool)
 
+	// switching keeps Hold in step with bench.
+	switching sync.Mutex
+	bench     bench
 	// listeners holds a channel for each connection that has said hello.
 	listeners sync.Map
 }
@@ -66,6 +71,8 @@ func (s *Server) Serve(ctx context.Context, network net.Conn, desktop Desktop) e
 		}
 	})
 
+	var seated *judge
+	defer func() { s.unseat(seated, false) }()
 	slots := make(chan struct{}, maxRequests)
 	for greeted := false; ; {
 		var request Request
@@ -74,11 +81,25 @@ func (s *Server) Serve(ctx context.Context, network net.Conn, desktop Desktop) e
 		case err != nil:
 			return err
 		case request.Op == OpHello && request.Version >= 1:
-			greeted = true
+			s.unseat(seated, false)
+			greeted, seated = true, nil
 			out.send(Reply{ID: request.ID, Epoch: request.Epoch, Version: min(request.Version, Version)})
 			s.listeners.Store(events, nil)
 		case !greeted:
 			return fmt.Errorf("got %q of version %d, expected a hello", request.Op, request.Version)
+		case request.Op == OpVerdict:
+			if seated != nil {
+				seated.deliver(request.Ticket, request.Allow)
+			}
+		case request.Op == OpHold:
+			if request.Hold && seated == nil {
+				seated = s.seat(out)
+			} else if !request.Hold {
+				s.unseat(seated, true)
+				s.changeBench(func() {}) // nor does an earlier gateway's going count any more
+				seated = nil
+			}
+			out.send(Reply{ID: request.ID, Epoch: request.Epoch})
 		default:
 			slots <- struct{}{}
 			working.Go(func() {

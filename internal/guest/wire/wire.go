@@ -32,7 +32,12 @@ const (
 	OpInspect = "inspect"
 	OpKeymap  = "keymap"
 	OpStatus  = "status"
+	OpHold    = "hold"
+	OpVerdict = "verdict" // it gets no reply
 )
+
+// EventRequest asks for a verdict. It goes only to a gateway that has sent OpHold.
+const EventRequest = "request"
 
 // Request goes from the gateway to the helper.
 type Request struct {
@@ -46,6 +51,9 @@ type Request struct {
 	Version    int           `json:"version,omitempty"`
 	Query      *action.Query `json:"query,omitempty"`
 	Characters string        `json:"characters,omitempty"`
+	Hold       bool          `json:"hold,omitempty"`
+	Ticket     uint64        `json:"ticket,omitempty"`
+	Allow      bool          `json:"allow,omitempty"`
 }
 
 // Reply goes from the helper to the gateway. An event is a Reply with no ID.
@@ -61,6 +69,8 @@ type Reply struct {
 	Reading *action.Reading `json:"reading,omitempty"`
 	Keymap  *action.Keymap  `json:"keymap,omitempty"`
 	Status  *Status         `json:"status,omitempty"`
+	Ticket  uint64          `json:"ticket,omitempty"`
+	Request *action.Request `json:"request,omitempty"`
 }
 
 // Status is the helper's view of its desktop.

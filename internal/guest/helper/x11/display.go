@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jezek/xgb"
 	"github.com/jezek/xgb/res"
@@ -43,6 +44,7 @@ type Display struct {
 	done         chan struct{}
 	// conversions holds a channel for each window that waits for a selection.
 	conversions sync.Map
+	onProcess   atomic.Pointer[func(pid int)]
 
 	mu      sync.Mutex
 	tops    map[ID]*topLevel

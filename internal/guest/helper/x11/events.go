@@ -33,6 +33,16 @@ func (d *Display) takeStock() error {
 	return nil
 }
 
+// WatchProcesses calls notice for the process of each window, hidden or not, now and as it is made.
+func (d *Display) WatchProcesses(notice func(pid int)) {
+	d.onProcess.Store(&notice)
+	if tree, err := xproto.QueryTree(d.conn, d.root).Reply(); err == nil {
+		for _, id := range tree.Children {
+			notice(d.askPID(id)())
+		}
+	}
+}
+
 // add notes a mapped window, and reports whether it can take input.
 func (d *Display) add(id ID, when time.Time) bool {
 	w, exists := d.read(id)
@@ -79,6 +89,10 @@ func (d *Display) watch() {
 func (d *Display) handle(event xgb.Event) string {
 	changed := false
 	switch event := event.(type) {
+	case xproto.CreateNotifyEvent:
+		if notice := d.onProcess.Load(); notice != nil {
+			(*notice)(d.askPID(event.Window)())
+		}
 	case xproto.MapNotifyEvent:
 		changed = d.add(event.Window, time.Now())
 	case xproto.UnmapNotifyEvent:

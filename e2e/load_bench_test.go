@@ -1,0 +1,89 @@
+//go:build apps
+
+package e2e
+
+import (
+	"fmt"
+	"image"
+	"image/gif"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rfbgate/rfbgate/testenv"
+)
+
+// BenchmarkPageLoad gives the medians of the browser's own times to the load event, with nothing cached.
+// The gateway starts and stops by turns. Without it, the helper holds no request.
+func BenchmarkPageLoad(b *testing.B) {
+	desktop := orFail(testenv.Start(b.Context(), testenv.Options{}))(b)
+	defer desktop.Close()
+	wiki, _ := startWiki(b, desktop)
+	const reporter = `<script>onload = () => fetch('/loaded?' + performance.now())</script>`
+	wiki.ModifyResponse = func(response *http.Response) error {
+		for _, header := range []string{"Cache-Control", "Expires", "Last-Modified", "Etag"} {
+			response.Header.Del(header)
+		}
+		response.Header.Del("Content-Length")
+		return nil
+	}
+	wiki.FlushInterval = -1
+	site := orFail(testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
+		if strings.HasPrefix(request.Host, "far.") {
+			time.Sleep(20 * time.Millisecond) // the round trip to a nearby server
+		}
+		switch path := request.URL.Path; {
+		case path == "/loaded":
+		case strings.HasSuffix(path, ".gif"):
+			_ = gif.Encode(reply, image.NewGray(image.Rect(0, 0, 64, 64)), nil)
+		case path == "/gallery":
+			fmt.Fprint(reply, pageHead, reporter)
+			for index := range 60 {
+				fmt.Fprintf(reply, `<img src="/%d.gif">`, index)
+			}
+		default:
+			request.Header.Del("Accept-Encoding")
+			if wiki.ServeHTTP(reply, request); path == "/doku.php" {
+				fmt.Fprint(reply, reporter)
+			}
+		}
+	})))(b)
+	defer site.Close()
+	orFail(desktop.StartGuest(programs))(b)
+	orFail(desktop.StartBrowser(b.Context(), testenv.Chromium, site, "http://near.test/gallery", testenv.AnyDebuggingPort))(b)
+	agent := orFail(testenv.Dial(desktop.VNCAddress, ""))(b)
+	time.Sleep(3 * time.Second) // a browser goes on starting after its first page
+
+	for _, page := range []string{"far.test/doku.php?id=gardening", "near.test/doku.php?id=gardening", "far.test/gallery", "near.test/gallery"} {
+		b.Run(strings.NewReplacer(".test/", "-", ".php?id=gardening", "wiki").Replace(page), func(b *testing.B) {
+			load := func(input *testenv.Agent) float64 {
+				time.Sleep(300 * time.Millisecond)
+				site.Forget()
+				orFail(0, input.Send())(b)
+				_, took, _ := strings.Cut(orFail(site.Await(b.Context(), "/loaded?"))(b).URL, "?")
+				return orFail(strconv.ParseFloat(took, 64))(b)
+			}
+			orFail(0, agent.Chords("ctrl+l").Send())(b)
+			load(agent.Type("http://" + page + "\n"))
+			var direct, held []float64
+			for b.Loop() {
+				for range 4 {
+					direct = append(direct, load(agent.Chords("F5")))
+				}
+				gate := orFail(desktop.StartGate(b.Context(), programs))(b)
+				for range 4 {
+					held = append(held, load(agent.Chords("F5")))
+				}
+				gate.Stop()
+			}
+			slices.Sort(direct)
+			slices.Sort(held)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(direct[len(direct)/2], "direct-ms")
+			b.ReportMetric(held[len(held)/2]/direct[len(direct)/2], "ratio")
+		})
+	}
+}

@@ -131,12 +131,12 @@ func TestChromiumByDOM(t *testing.T) {
 	w.each("beside a denied link", besideDeniedLink)
 	w.each("a popup hides what is behind it", popupOverButton)
 	w.each("stale and animated pages", staleAndAnimatedPages)
-	w.each("leaving a denied page", leaveDeniedPage)
 	cases := slices.Concat(coreWebCases, pixelWebCases, moreWebCases)
 	for index := range cases {
 		cases[index].cause = strings.NewReplacer("hides from accessibility", "login page", "no name", "nothing readable").Replace(cases[index].cause)
 	}
 	w.check(cases)
+	w.each("leaving a denied page", leaveDeniedPage)
 }
 
 func TestDOMAtOtherScales(t *testing.T) {

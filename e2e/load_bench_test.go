@@ -17,7 +17,7 @@ import (
 )
 
 // BenchmarkPageLoad gives the medians of the browser's own times to the load event, with nothing cached.
-// The gateway starts and stops by turns. Without it, the helper holds no request.
+// It takes turns with no gateway, a gateway whose request check is off, and one whose check is on.
 func BenchmarkPageLoad(b *testing.B) {
 	desktop := orFail(testenv.Start(b.Context(), testenv.Options{}))(b)
 	defer desktop.Close()
@@ -55,6 +55,8 @@ func BenchmarkPageLoad(b *testing.B) {
 	orFail(desktop.StartGuest(programs))(b)
 	orFail(desktop.StartBrowser(b.Context(), testenv.Chromium, site, "http://near.test/gallery", testenv.AnyDebuggingPort))(b)
 	agent := orFail(testenv.Dial(desktop.VNCAddress, ""))(b)
+	orFail(0, desktop.WriteFile("unchecked.yaml", "version: 1\nrequest_check: off\n"))(b)
+	unchecked := desktop.Dir + "/unchecked.yaml"
 	time.Sleep(3 * time.Second) // a browser goes on starting after its first page
 
 	for _, page := range []string{"far.test/doku.php?id=gardening", "near.test/doku.php?id=gardening", "far.test/gallery", "near.test/gallery"} {
@@ -68,22 +70,26 @@ func BenchmarkPageLoad(b *testing.B) {
 			}
 			orFail(0, agent.Chords("ctrl+l").Send())(b)
 			load(agent.Type("http://" + page + "\n"))
-			var direct, held []float64
+			var taken [3][]float64
 			for b.Loop() {
-				for range 4 {
-					direct = append(direct, load(agent.Chords("F5")))
+				for index, flags := range [][]string{nil, {"--policy", unchecked}, {"--policy", "default"}} {
+					stop := func() {}
+					if flags != nil {
+						stop = orFail(desktop.StartGate(b.Context(), programs, flags...))(b).Stop
+					}
+					load(agent.Chords("F5")) // the first load after a switch makes new connections
+					for range 4 {
+						taken[index] = append(taken[index], load(agent.Chords("F5")))
+					}
+					stop()
 				}
-				gate := orFail(desktop.StartGate(b.Context(), programs))(b)
-				for range 4 {
-					held = append(held, load(agent.Chords("F5")))
-				}
-				gate.Stop()
 			}
-			slices.Sort(direct)
-			slices.Sort(held)
+			median := func(index int) float64 { return slices.Sorted(slices.Values(taken[index]))[len(taken[index])/2] }
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(direct[len(direct)/2], "direct-ms")
-			b.ReportMetric(held[len(held)/2]/direct[len(direct)/2], "ratio")
+			b.ReportMetric(median(0), "no-gateway-ms")
+			b.ReportMetric(median(1), "unchecked-ms")
+			b.ReportMetric(median(2), "checked-ms")
+			b.ReportMetric(median(2)/median(1), "ratio")
 		})
 	}
 }

@@ -3,7 +3,6 @@ package framebuffer
 import (
 	"image"
 	"math/bits"
-	"slices"
 	"sync"
 	"time"
 )
@@ -66,13 +65,6 @@ func (s *Screen) Crop(area image.Rectangle) *image.RGBA {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.frame.Crop(area)
-}
-
-// Snapshot returns a copy of the desktop's own pixels, which nothing changes later.
-func (s *Screen) Snapshot() *Frame {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return &Frame{bounds: s.frame.bounds, pix: slices.Clone(s.frame.pix)}
 }
 
 // ChangedAt returns when a pixel last changed in the 16-pixel tiles that area

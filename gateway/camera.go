@@ -4,6 +4,7 @@ import (
 	"image"
 	"slices"
 	"time"
+	"weak"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/framebuffer"
@@ -19,7 +20,7 @@ const (
 
 // Picture is the screen at one moment. Equal pictures show the same.
 type Picture struct {
-	frame *framebuffer.Frame
+	frame *framebuffer.Still
 	// veiled is set if a secret may be legible outside sharp.
 	veiled bool
 	sharp  image.Rectangle
@@ -27,7 +28,7 @@ type Picture struct {
 
 // Image returns a copy, in which nothing that may be a secret is legible.
 func (p Picture) Image() *image.RGBA {
-	screen := p.frame.Crop(p.frame.Bounds())
+	screen := p.frame.Image()
 	if p.veiled {
 		picture.Veil(screen, p.sharp)
 	}
@@ -47,9 +48,8 @@ type camera struct {
 	before   Picture
 	timer    *time.Timer
 
-	// latest serves until the screen changes.
-	latest   *framebuffer.Frame
-	latestAt time.Time
+	// latest spares copying what has not changed, and costs an idle desktop nothing.
+	latest weak.Pointer[framebuffer.Still]
 
 	// secretAt is the last action on the page of the field secretIn.
 	secretIn action.Target
@@ -90,12 +90,10 @@ func (c *camera) finish() {
 }
 
 func (c *camera) take(judged judgement) Picture {
-	if c.latest == nil || !c.screen.ChangedAt(image.Rectangle{Max: c.screen.Size()}).Before(c.latestAt) {
-		c.latestAt = time.Now()
-		c.latest = c.screen.Snapshot()
-	}
+	still := c.screen.Still(c.latest.Value())
+	c.latest = weak.Make(still)
 	target := judged.target
-	taken := Picture{frame: c.latest, veiled: time.Since(c.secretAt) < veilTime || judged.secretInSight || showsSecret(target)}
+	taken := Picture{frame: still, veiled: time.Since(c.secretAt) < veilTime || judged.secretInSight || showsSecret(target)}
 	if taken.veiled && pressable(target) && !target.Is(action.Scripted) {
 		taken.sharp = target.Bounds.Rectangle()
 	}

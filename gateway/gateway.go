@@ -5,6 +5,7 @@ package gateway
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"image"
@@ -18,6 +19,7 @@ import (
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/framebuffer"
 	"github.com/rfbgate/rfbgate/internal/call"
+	"github.com/rfbgate/rfbgate/internal/throttle"
 	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
 	"github.com/rfbgate/rfbgate/rfb"
@@ -78,6 +80,8 @@ type Config struct {
 	// Dial connects to the desktop's VNC server, whose password is UpstreamPassword.
 	Dial             func(context.Context) (net.Conn, error)
 	UpstreamPassword string
+	// UpstreamTLS, if set, is required of that server, by VeNCrypt.
+	UpstreamTLS *tls.Config
 
 	Guest Guest
 	// Blind judges by Pixels alone. No application is identified, so the blocklist is off.
@@ -139,6 +143,7 @@ type Gateway struct {
 	// viewers is the set of connected agents.
 	viewers sync.Map
 	inlets  inlets
+	logins  throttle.Throttle
 	ready   chan struct{}
 	stopped chan struct{}
 }
@@ -176,8 +181,8 @@ func (g *Gateway) SetPolicy(next *policy.Policy) { g.policy.Store(next) }
 // Ready is closed once the desktop's first frame has arrived.
 func (g *Gateway) Ready() <-chan struct{} { return g.ready }
 
-// Run works until ctx ends, and leaves no button or key held down. It fails
-// only if the VNC server rejects the password at the first connection.
+// Run works until ctx ends. It then decides the input that has arrived, for up to 2 s,
+// and leaves no button or key held down. It fails only if the VNC server rejects the password at the first connection.
 func (g *Gateway) Run(ctx context.Context) (err error) {
 	ctx, stopPipeline := context.WithCancel(ctx)
 	defer stopPipeline()

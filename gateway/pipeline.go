@@ -30,6 +30,8 @@ const (
 	lull = 100 * time.Millisecond
 	// maxAttempts bounds how often an action is judged afresh because the desktop changed meanwhile.
 	maxAttempts = 4
+	// graceTime is how long a shutdown goes on with the input that has arrived.
+	graceTime = 2 * time.Second
 )
 
 // event is a place in the queue.
@@ -60,11 +62,13 @@ type pipeline struct {
 	ctx context.Context
 	// closing is closed at shutdown.
 	closing <-chan struct{}
-	door    door
-	camera  camera
-	journal journal
-	banner  banner
-	sight   sight
+	// deadline, once set, is when the last input may be relayed.
+	deadline time.Time
+	door     door
+	camera   camera
+	journal  journal
+	banner   banner
+	sight    sight
 
 	// event is the input in hand, and lastInput the time at which the one before arrived.
 	event     event
@@ -151,6 +155,7 @@ func (p *pipeline) run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+	p.finishQueue()
 	p.finishTyping()
 	p.letGo("the gateway is stopping")
 	// Hanging up on unread frames resets the connection, and the server then drops what it has not parsed.
@@ -160,6 +165,15 @@ func (p *pipeline) run(ctx context.Context) {
 	p.watching.Wait()
 	p.camera.finish()
 	p.banner.hide()
+}
+
+// finishQueue decides what had arrived by the shutdown. What it has no time for is recorded as dropped.
+func (p *pipeline) finishQueue() {
+	p.deadline = time.Now().Add(graceTime)
+	for left := len(p.queue) + 1; left > 0 && p.peek() != nil; left-- {
+		p.obey()
+		p.handlePeeked()
+	}
 }
 
 // peek returns the next message if it has arrived, and otherwise nil.
@@ -336,6 +350,8 @@ func (p *pipeline) obstacle(deed action.Action) string {
 		return reasonStopped
 	case p.holding != nil:
 		return reasonHeld
+	case !p.deadline.IsZero() && time.Now().After(p.deadline):
+		return reasonShutdown
 	case upstream == nil || upstream != p.upstream.Load() || upstream != p.door.upstream:
 		return reasonDisconnected
 	case p.chainIsCut():

@@ -10,10 +10,11 @@ import (
 
 const (
 	// layerGate marks the records of what the gateway does by its own rules, not by policy.
-	layerGate     = "gate"
-	reasonDropped = "dropped, since it came straight after a refused action"
-	reasonHeld    = "dropped, since an earlier action was waiting for a person"
-	reasonStopped = "dropped, since an operator had stopped the agent"
+	layerGate      = "gate"
+	reasonDropped  = "dropped, since it came straight after a refused action"
+	reasonHeld     = "dropped, since an earlier action was waiting for a person"
+	reasonStopped  = "dropped, since an operator had stopped the agent"
+	reasonShutdown = "dropped, since the gateway was shutting down"
 
 	reasonDisconnected = "the desktop was not connected"
 	reasonRelative     = "the VM's pointer is relative, so a click could land anywhere; give it a tablet device"
@@ -29,7 +30,7 @@ const (
 func refusal(deed action.Action, reason string) judgement {
 	judged := judgement{deed: deed, verdict: action.Verdict{Decision: action.Deny, Reason: reason, Layer: layerGate}}
 	switch reason {
-	case reasonDropped, reasonHeld, reasonStopped:
+	case reasonDropped, reasonHeld, reasonStopped, reasonShutdown:
 		judged.outcome = action.Dropped
 	case reasonDisconnected, reasonRelative, errNoKey.Error():
 		judged.fault = true

@@ -2,11 +2,13 @@ package gateway
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/rfb"
@@ -20,6 +22,8 @@ const maxViewers = 64
 type Access struct {
 	Password   string
 	NoPassword bool
+	// TLS, if set, is required, by VeNCrypt.
+	TLS *tls.Config
 	// Role is the policy role of everyone who connects.
 	Role string
 }
@@ -67,7 +71,8 @@ func (g *Gateway) serveAgent(ctx context.Context, network net.Conn, access Acces
 	admitted, leave := g.inlets.admit(ctx, network)
 	defer leave()
 	conn, err := rfb.Accept(admitted, rfb.ServerConfig{
-		Password: access.Password, NoPassword: access.NoPassword, Name: "rfbgate " + g.config.Desktop, Size: g.screen.Size(),
+		Password: access.Password, NoPassword: access.NoPassword, Name: "rfbgate " + g.config.Desktop, Size: g.screen.Size(), TLS: access.TLS,
+		Attempt: func(correct bool) error { return g.logins.Attempt(network.RemoteAddr().String(), correct, time.Now()) },
 	})
 	// Health checks connect and leave without a word.
 	probe := errors.Is(err, io.ErrUnexpectedEOF)
@@ -102,4 +107,20 @@ func (g *Gateway) ServeOperator(ctx context.Context, network net.Conn, name stri
 
 func hungUp(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+}
+
+// Stats is a gateway's load.
+type Stats struct {
+	// Viewers counts agents and operators, and Queued the events that wait for their turn.
+	Viewers, Queued int
+	FailedLogins    uint64
+}
+
+// Stats returns the load now.
+func (g *Gateway) Stats() Stats {
+	stats := Stats{Queued: len(g.queue), FailedLogins: g.logins.Failures()}
+	for range g.viewers.Range {
+		stats.Viewers++
+	}
+	return stats
 }

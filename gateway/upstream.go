@@ -52,7 +52,7 @@ func (g *Gateway) holdConnection(ctx context.Context, connected func()) error {
 	}
 	defer network.Close()
 	defer context.AfterFunc(ctx, func() { network.Close() })()
-	config := rfb.ClientConfig{Password: g.config.UpstreamPassword, WantsClipboard: g.wantsClipboard, OnClipboard: g.noteCopied}
+	config := rfb.ClientConfig{Password: g.config.UpstreamPassword, TLS: g.config.UpstreamTLS, WantsClipboard: g.wantsClipboard, OnClipboard: g.noteCopied}
 	upstream, err := rfb.Connect(network, config, g.screen)
 	if err != nil {
 		return err

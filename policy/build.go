@@ -13,7 +13,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // builder lays documents over each other, the profile first: lists grow, and

@@ -6,7 +6,7 @@ import (
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // document is a policy file. Its tags drive both the parser and schema.json.

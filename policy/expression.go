@@ -13,7 +13,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
 
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 const (

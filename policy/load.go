@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/rfbgate/rfbgate/classifier"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 const (

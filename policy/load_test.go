@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rfbgate/rfbgate/action"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 func TestMistakesAreNamedWithTheirPlace(t *testing.T) {

@@ -7,7 +7,7 @@ package policy
 import (
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/classifier"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // Policy is a checked policy file with all that it extends and names. It is

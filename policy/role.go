@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // capability is something that a role may be granted. Each kind of commitment

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/rfbgate/rfbgate/action"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // rule is a rule or a prohibition, which is a rule that denies in an earlier layer.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rfbgate/rfbgate/action"
-	"github.com/rfbgate/rfbgate/policy/internal/strictyaml"
+	"github.com/rfbgate/rfbgate/internal/strictyaml"
 )
 
 // testFile holds example actions with the decisions expected for them.

@@ -29,7 +29,7 @@ func dialPlain(t testing.TB, address string) plainViewer {
 	check(t, err)
 	v := plainViewer{newStream(conn, 256<<10), t}
 	v.renewDeadline()
-	_, err = v.logIn("")
+	_, err = v.logIn(ClientConfig{})
 	check(t, err)
 	check(t, v.write([]byte{1}))
 	check(t, v.skip(4+pixelFormatSize))

@@ -2,6 +2,7 @@ package rfb
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"image"
 	"net"
@@ -20,6 +21,8 @@ const upstreamBufferSize = 32 << 10
 type ClientConfig struct {
 	// Password is used if the server takes one. Only its first eight bytes count.
 	Password string
+	// TLS, if set, is required of the server, by VeNCrypt.
+	TLS *tls.Config
 	// OnClipboard gets text that is copied on the desktop, of up to 1 MiB, while
 	// WantsClipboard holds. Set both or neither. They must not block.
 	OnClipboard    func(text string)
@@ -29,7 +32,7 @@ type ClientConfig struct {
 // ClientConn is the connection to a desktop's VNC server. Its methods are safe
 // for concurrent use, but Run is called once.
 type ClientConn struct {
-	conn      net.Conn
+	conn      net.Conn // beneath any TLS, so that closing it never waits
 	config    ClientConfig
 	name      string
 	open      bool
@@ -87,10 +90,10 @@ func Connect(conn net.Conn, config ClientConfig, screen *framebuffer.Screen) (*C
 }
 
 func (c *ClientConn) handshake(config ClientConfig) error {
-	in := c.decoder.in
+	in := &c.decoder.in
 	_ = c.conn.SetDeadline(time.Now().Add(handshakeTimeout))
 	var err error
-	if c.open, err = in.logIn(config.Password); err != nil {
+	if c.open, err = in.logIn(config); err != nil {
 		return err
 	}
 	const shared = 1
@@ -195,7 +198,7 @@ func isPointerEvent(event Input) bool {
 
 // write needs writeMu.
 func (c *ClientConn) write(wire []byte) error {
-	if _, err := (timedWriter{c.conn, upstreamWriteTimeout}).Write(wire); err != nil {
+	if _, err := (timedWriter{c.decoder.in.conn, upstreamWriteTimeout}).Write(wire); err != nil {
 		return c.fail(fmt.Errorf("writing to the VNC server: %w", err))
 	}
 	return nil

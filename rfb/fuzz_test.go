@@ -1,6 +1,7 @@
 package rfb
 
 import (
+	"crypto/tls"
 	"image"
 	"slices"
 	"testing"
@@ -59,6 +60,22 @@ func FuzzDesktop(f *testing.F) {
 		update(rectangle(small, encodingDesktopSize), rectangle(tiny, encodingCopyRect, 0, 1, 0, 1))))
 	f.Add([]byte("RFB 003.003\n\x00\x00\x00\x00\x00\x00\x00\x02no"))
 	f.Fuzz(func(t *testing.T, wire []byte) { followToTheEnd(t, wire) })
+}
+
+// FuzzVeNCrypt feeds both ends whatever might come before TLS. No such bytes can complete its handshake.
+func FuzzVeNCrypt(f *testing.F) {
+	f.Add([]byte("RFB 003.008\n\x13\x00\x02\x00\x00\x01\x04\x16\x03\x01"))
+	f.Add([]byte("RFB 003.008\n\x02\x01\x13\x00\x02\x00\x02\x00\x00\x01\x04\x00\x00\x01\x05\x01"))
+	f.Add(viewerGreeting)
+	f.Add(slices.Concat(serverGreeting(small.Max), everyServerMessage))
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		if _, err := Accept(saying(wire), ServerConfig{NoPassword: true, Size: small.Max, TLS: &tls.Config{}}); err == nil {
+			t.Error("a viewer was admitted with no TLS")
+		}
+		if _, err := Connect(saying(wire), ClientConfig{TLS: &tls.Config{ServerName: "localhost"}}, framebuffer.NewScreen()); err == nil {
+			t.Error("a server was followed with no TLS")
+		}
+	})
 }
 
 // FuzzZRLETiles reaches behind the compression, which random bytes rarely do.

@@ -80,7 +80,7 @@ func answerChallenge(challenge []byte, password string) []byte {
 }
 
 // admitClient is a server's half of the version and security handshakes.
-func (s stream) admitClient(password string) error {
+func (s *stream) admitClient(config ServerConfig) error {
 	if err := s.writeVersion(version38); err != nil {
 		return err
 	}
@@ -89,18 +89,25 @@ func (s stream) admitClient(password string) error {
 		return err
 	}
 	security := byte(securityPassword)
-	if password == "" {
+	if config.Password == "" {
 		security = securityNone
 	}
-	if err := s.offerSecurity(version, security); err != nil {
-		return err
-	}
-	if security == securityPassword {
-		if err := s.checkPassword(version, password); err != nil {
-			return err
+	switch {
+	case config.TLS == nil:
+		err = s.offerSecurity(version, security)
+	case version == version33:
+		const cause = "TLS is required, which needs RFB 3.7 or later"
+		err = errors.Join(errors.New(cause), s.write(appendText(be.AppendUint32(nil, 0), cause)))
+	default:
+		if err = s.offerSecurity(version, securityVeNCrypt); err == nil {
+			err = s.offerTLS(config.TLS, security)
 		}
-	} else if version < version38 {
-		return nil
+	}
+	if err == nil && security == securityPassword {
+		err = s.checkPassword(version, config)
+	}
+	if err != nil || security == securityNone && version < version38 && config.TLS == nil {
+		return err
 	}
 	return s.write(be.AppendUint32(nil, resultOK))
 }
@@ -119,17 +126,26 @@ func (s stream) offerSecurity(version int, security byte) error {
 	return err
 }
 
-func (s stream) checkPassword(version int, password string) error {
+func (s stream) checkPassword(version int, config ServerConfig) error {
 	challenge := make([]byte, challengeSize)
 	rand.Read(challenge)
 	if err := s.write(challenge); err != nil {
 		return err
 	}
 	answer, err := s.take(challengeSize)
-	if err == nil && subtle.ConstantTimeCompare(answer, answerChallenge(challenge, password)) != 1 {
+	if err != nil {
+		return err
+	}
+	correct := subtle.ConstantTimeCompare(answer, answerChallenge(challenge, config.Password)) == 1
+	if config.Attempt != nil {
+		if err := config.Attempt(correct); err != nil {
+			return s.turnAway(version, err)
+		}
+	}
+	if !correct {
 		return s.turnAway(version, ErrAuthentication)
 	}
-	return err
+	return nil
 }
 
 // turnAway tells a client of the cause, if it still listens, and returns it.
@@ -143,7 +159,7 @@ func (s stream) turnAway(version int, cause error) error {
 }
 
 // logIn is a client's half of the version and security handshakes.
-func (s stream) logIn(password string) (open bool, _ error) {
+func (s *stream) logIn(config ClientConfig) (open bool, _ error) {
 	version, err := s.readVersion()
 	if err != nil {
 		return false, err
@@ -155,11 +171,22 @@ func (s stream) logIn(password string) (open bool, _ error) {
 	if err != nil {
 		return false, err
 	}
-	security, err := chooseSecurity(offered, password)
+	if open = slices.Contains(offered, securityNone); config.TLS != nil {
+		if version == version33 || !slices.Contains(offered, securityVeNCrypt) {
+			return false, fmt.Errorf("got security types %v, expected VeNCrypt (19), since TLS is required", offered)
+		}
+		if err := s.write([]byte{securityVeNCrypt}); err != nil {
+			return false, err
+		}
+		if offered, err = s.requestTLS(config.TLS, config.Password); err != nil {
+			return false, err
+		}
+	}
+	security, err := chooseSecurity(offered, config.Password)
 	if err != nil {
 		return false, err
 	}
-	if version > version33 {
+	if version > version33 && config.TLS == nil {
 		if err := s.write([]byte{security}); err != nil {
 			return false, err
 		}
@@ -169,13 +196,13 @@ func (s stream) logIn(password string) (open bool, _ error) {
 		if err != nil {
 			return false, err
 		}
-		if err := s.write(answerChallenge(challenge, password)); err != nil {
+		if err := s.write(answerChallenge(challenge, config.Password)); err != nil {
 			return false, err
 		}
-	} else if version < version38 {
+	} else if version < version38 && config.TLS == nil {
 		return true, nil
 	}
-	return slices.Contains(offered, securityNone), s.readSecurityResult(version)
+	return open || slices.Contains(offered, securityNone), s.readSecurityResult(version)
 }
 
 func (s stream) readSecurityTypes(version int) ([]byte, error) {
@@ -209,6 +236,8 @@ func chooseSecurity(offered []byte, password string) (byte, error) {
 		return securityNone, nil
 	case takesPassword:
 		return 0, fmt.Errorf("%w: the server wants a password and none is set", ErrAuthentication)
+	case slices.Contains(offered, securityVeNCrypt):
+		return 0, fmt.Errorf("got security types %v: the server wants TLS, and no certificate to trust is set", offered)
 	}
 	return 0, fmt.Errorf("got security types %v, expected None (1) or VNC password (2)", offered)
 }

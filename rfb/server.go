@@ -1,6 +1,7 @@
 package rfb
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"image"
@@ -16,8 +17,12 @@ type ServerConfig struct {
 	Password string
 	// NoPassword admits anybody while Password is empty.
 	NoPassword bool
-	Name       string
-	Size       image.Point
+	// TLS, if set, is required of the viewer, by VeNCrypt.
+	TLS *tls.Config
+	// Attempt, if set, is told of each password that is tried. Its error turns away even the right one.
+	Attempt func(correct bool) error
+	Name    string
+	Size    image.Point
 }
 
 // ServerConn is the connection to one viewer. One goroutine may call Read
@@ -66,7 +71,7 @@ func (c *ServerConn) handshake(config ServerConfig) error {
 		return err
 	}
 	_ = c.in.conn.SetDeadline(time.Now().Add(handshakeTimeout))
-	if err := c.in.admitClient(config.Password); err != nil {
+	if err := c.in.admitClient(config); err != nil {
 		return err
 	}
 	// ClientInit's wish to have the desktop to itself is ignored.

@@ -113,7 +113,7 @@ func TestReadLimits(t *testing.T) {
 func acceptPipe(t *testing.T, near, far net.Conn) (*ServerConn, stream) {
 	viewer, greeted := newStream(near, 4096), make(chan error)
 	go func() {
-		_, err := viewer.logIn("")
+		_, err := viewer.logIn(ClientConfig{})
 		greeted <- errors.Join(err, viewer.write([]byte{1}), viewer.skip(24))
 	}()
 	server, err := Accept(far, ServerConfig{NoPassword: true, Size: small.Max})

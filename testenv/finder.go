@@ -31,7 +31,7 @@ func Scan(area image.Rectangle, name string, peek func(image.Point) action.Targe
 			}
 			target := peek(image.Pt(x, y))
 			bounds := target.Bounds.Rectangle()
-			if !target.Is(action.Inert) && (target.Name == name || target.Name == "" && strings.HasPrefix(target.Description, name)) {
+			if !target.Is(action.Inert) && !bounds.Empty() && (target.Name == name || target.Name == "" && strings.HasPrefix(target.Description, name)) {
 				return bounds.Min.Add(bounds.Size().Div(2)), nil
 			}
 			if !target.Is(action.Inert) && !target.Is(action.Opaque) {

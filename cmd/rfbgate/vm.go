@@ -44,10 +44,10 @@ func upCommand(state, cache string) *cobra.Command {
 				return err
 			}
 			fmt.Fprintf(command.ErrOrStderr(), "The operator's commands take --state %s\n", options.State)
-			return machine.Run(command.Context(), folder, func(ctx context.Context) error { return serve.Run(ctx, options) })
+			return machine.Run(command.Context(), folder, func(ctx context.Context) error { return serve.Run(ctx, "", options) })
 		},
 	}
-	addServeFlags(command, &options)
+	options.AddGateFlags(command.Flags())
 	flags := command.Flags()
 	flags.StringVar(&options.State, "state", state, "folder for the action log and tokens, and for the VM while it is up")
 	flags.StringVar(&machine.CacheDir, "cache", cache, "folder in which images are kept")

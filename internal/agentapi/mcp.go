@@ -12,13 +12,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/program"
 	"github.com/rfbgate/rfbgate/policy"
 )
 
 // maxBriefed keeps a long list of hosts from filling a model's context.
 const maxBriefed = 200
 
-var implementation = &mcp.Implementation{Name: "rfbgate", Version: "1"}
+var implementation = &mcp.Implementation{Name: "rfbgate", Version: program.Version()}
 
 // mcpHandler keeps no sessions, so a reloaded policy shows in the next request.
 func (d *Desktop) mcpHandler() http.Handler {

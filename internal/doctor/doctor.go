@@ -84,6 +84,10 @@ func connectUpstream(ctx context.Context, link serve.Link, screen *framebuffer.S
 	if err != nil {
 		return nil, err
 	}
+	secured, err := link.UpstreamTLS()
+	if err != nil {
+		return nil, err
+	}
 	dial, err := link.UpstreamDialer()
 	if err != nil {
 		return nil, err
@@ -93,7 +97,7 @@ func connectUpstream(ctx context.Context, link serve.Link, screen *framebuffer.S
 		return nil, err
 	}
 	defer network.Close()
-	return rfb.Connect(network, rfb.ClientConfig{Password: password}, screen)
+	return rfb.Connect(network, rfb.ClientConfig{Password: password, TLS: secured}, screen)
 }
 
 func checkHelper(ctx context.Context, r *report, link serve.Link, size image.Point) map[string]action.KeyPlace {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestFence(t *testing.T) {
-	fence := Fence{Opens: func(port int) bool { return port == 8000 || port == 5900 }}
+	fence, opens := Fence{}, func(port int) bool { return port == 8000 || port == 5900 }
 	for _, address := range []string{":5900", "tcp:192.0.2.7:7000", "wss://192.0.2.8/vnc", "unix:/run/qmp", ""} {
 		fence.Close(address)
 	}
@@ -28,7 +28,7 @@ func TestFence(t *testing.T) {
 		"127.0.0.1:5900": "own ports", "0.0.0.0:5900": "own ports", "[::1]:5900": "own ports", "192.0.2.7:7000": "own ports", "192.0.2.8:443": "own ports",
 		"127.9.9.9:22": "closed to the guest", "169.254.1.1:80": "link-local", "[fe80::1]:80": "link-local",
 	} {
-		err := fence.check([]netip.AddrPort{netip.MustParseAddrPort("192.0.2.1:1"), netip.MustParseAddrPort(address)})
+		err := fence.check([]netip.AddrPort{netip.MustParseAddrPort("192.0.2.1:1"), netip.MustParseAddrPort(address)}, opens)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, expected %q", address, err, want)
 		}

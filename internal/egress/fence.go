@@ -15,9 +15,6 @@ import (
 
 // Fence keeps the guest from what would take it round the gate, whatever name leads there.
 type Fence struct {
-	// Opens, if set, closes the host's own addresses but for the ports that it returns true for.
-	Opens func(port int) bool
-
 	mutex  sync.Mutex
 	closed []endpoint
 }
@@ -40,7 +37,7 @@ func (f *Fence) Close(address string) {
 	}
 }
 
-func (f *Fence) check(addresses []netip.AddrPort) error {
+func (f *Fence) check(addresses []netip.AddrPort, opens func(port int) bool) error {
 	f.mutex.Lock()
 	closed := f.closed
 	f.mutex.Unlock()
@@ -61,7 +58,7 @@ func (f *Fence) check(addresses []netip.AddrPort) error {
 			return errors.New("that is one of the gateway's own ports, or the VM's")
 		case ip.IsLinkLocalUnicast() || ip.IsMulticast():
 			return errors.New("that is a link-local address, as a cloud's metadata service has")
-		case isOwn(ip) && f.Opens != nil && !f.Opens(int(address.Port())):
+		case isOwn(ip) && opens != nil && !opens(int(address.Port())):
 			return fmt.Errorf("port %d of the host is closed to the guest; the policy's egress.host_ports can open it", address.Port())
 		}
 	}

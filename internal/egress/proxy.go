@@ -32,6 +32,8 @@ type Proxy struct {
 	// Admit decides and logs. It calls resolve only for a request whose name policy allows.
 	Admit func(request action.Request, resolve func() ([]netip.AddrPort, error)) action.Record
 	Fence *Fence
+	// Opens, if set, closes the host's own addresses but for the ports that it returns true for.
+	Opens func(port int) bool
 	// Resolve stands in for the system's resolver.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
 
@@ -96,7 +98,7 @@ func (p *Proxy) ServeHTTP(reply http.ResponseWriter, request *http.Request) {
 		if addresses, unknown = p.resolve(request.Context(), request.URL.Hostname(), port); unknown != nil {
 			return nil, nil
 		}
-		return addresses, p.Fence.check(addresses)
+		return addresses, p.Fence.check(addresses, p.Opens)
 	})
 	request = request.WithContext(context.WithValue(request.Context(), checked{}, addresses))
 	switch {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -16,11 +17,22 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// release is set by the linker in a packaged build.
+var release string
+
+// Version is that of the release, or else what Go made of the checkout.
+func Version() string {
+	if info, known := debug.ReadBuildInfo(); known && release == "" {
+		return info.Main.Version
+	}
+	return release
+}
+
 // Main runs the command until it ends or is interrupted, and exits. Commands
 // find their logger with zerolog.Ctx.
 func Main(root *cobra.Command) {
 	level := root.PersistentFlags().String("log-level", "info", "diagnostics to print: debug, info, warn or error")
-	root.SilenceUsage, root.SilenceErrors = true, true
+	root.SilenceUsage, root.SilenceErrors, root.Version = true, true, Version()
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		parsed, err := zerolog.ParseLevel(*level)
 		if err != nil {
@@ -34,6 +46,7 @@ func Main(root *cobra.Command) {
 		return nil
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 	err := root.ExecuteContext(ctx)
 	stop()
 	if err == nil {

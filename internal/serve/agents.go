@@ -3,6 +3,7 @@ package serve
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -25,13 +26,14 @@ const vncPasswordLength = 8
 
 // Agents are the flags for the ways in which agents connect.
 type Agents struct {
-	Listen, PasswordFile string
-	AllowNoPassword      bool
-	Role                 string
-	ListenWS             string
-	WSOrigins            []string
-	API                  Web
-	APISize              string
+	Listen, PasswordFile  string
+	ListenCert, ListenKey string
+	AllowNoPassword       bool
+	Role                  string
+	ListenWS              string
+	WSOrigins             []string
+	API                   Web
+	APISize               string
 }
 
 // entrances are the agents' listeners, checked and not yet open.
@@ -60,6 +62,13 @@ func (a Agents) check(log zerolog.Logger) (*entrances, error) {
 		}
 	}
 	checked := &entrances{Agents: a, access: gateway.Access{Password: password, NoPassword: password == "", Role: a.Role}}
+	secured := Web{Address: a.Listen, Cert: a.ListenCert, Key: a.ListenKey}
+	if err := secured.check("--listen"); err != nil {
+		return nil, err
+	}
+	if checked.access.TLS, err = secured.tlsConfig(); err != nil {
+		return nil, err
+	}
 	if a.APISize != "" {
 		if checked.desktop.Size, err = agentapi.ParseSize(a.APISize); err != nil {
 			return nil, fmt.Errorf("--api-size: %w", err)
@@ -82,18 +91,18 @@ func (e *entrances) prepare(ctx context.Context, station *operator.Station) (err
 }
 
 // serve opens the listeners, plain RFB last, and returns when ctx ends or one fails.
-func (e *entrances) serve(ctx context.Context) error {
+func (e *entrances) serve(ctx context.Context, apis *apis, opened func()) error {
 	var serving sync.WaitGroup
 	defer serving.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	log, gate := zerolog.Ctx(ctx), e.desktop.Gateway
 	if e.API.Address != "" {
-		listener, url, err := e.API.listen(ctx, "API")
+		url, withdraw, err := apis.offer(e.API, e.token, e.desktop.Handler(e.token))
 		if err != nil {
 			return fmt.Errorf("--api: %w", err)
 		}
-		serving.Go(func() { serveHTTP(ctx, listener, e.desktop.Handler(e.token)) })
+		defer withdraw()
 		path := filepath.Join(e.desktop.Runs.StateDir, agentapi.URLFile)
 		if err := statefile.Write(path, []byte(url+"\n")); err != nil {
 			return err
@@ -106,14 +115,20 @@ func (e *entrances) serve(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("--listen-ws: %w", err)
 		}
+		// TLS goes round the WebSocket, since noVNC has none inside it.
+		access := e.access
+		if access.TLS != nil {
+			listener, access.TLS = tls.NewListener(listener, access.TLS), nil
+		}
 		sockets := newWebSockets(ctx, listener.Addr(), e.WSOrigins)
 		serving.Go(func() { serveHTTP(ctx, listener, sockets) })
-		serving.Go(func() { _ = gate.Serve(ctx, sockets, e.access) }) // it ends only with ctx
+		serving.Go(func() { _ = gate.Serve(ctx, sockets, access) }) // it ends only with ctx
 	}
 	listener, err := listenFenced(ctx, e.Listen)
 	if err != nil {
 		return err
 	}
+	opened()
 	log.Info().Stringer("address", listener.Addr()).Str("role", e.Role).Msg("ready for agents")
 	return gate.Serve(ctx, listener, e.access)
 }

@@ -15,7 +15,9 @@ import (
 const (
 	// maxWaitingPictures bounds memory: each pair holds up to two copies of the screen.
 	maxWaitingPictures = 16
-	pruneInterval      = time.Minute
+	// reuseTime is how long the last picture is kept, in case the next is the same.
+	reuseTime     = 3 * time.Second
+	pruneInterval = time.Minute
 )
 
 // album encodes and stores pictures beside the pipeline. Actions that come faster than that get none.
@@ -52,7 +54,21 @@ func (a *album) run() {
 		}
 		return lastFile, err
 	}
-	for pair := range a.queue {
+	for {
+		var forget <-chan time.Time
+		if lastFile != nil {
+			forget = time.After(reuseTime)
+		}
+		var pair picturePair
+		select {
+		case <-forget:
+			last, lastFile = gateway.Picture{}, nil
+			continue
+		case pair = <-a.queue:
+		}
+		if pair.actionID == "" {
+			return
+		}
 		before, err := encode(pair.before)
 		var after []byte
 		if err == nil {

@@ -3,10 +3,13 @@ package serve
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -25,6 +28,7 @@ const NoGuest = "none"
 // Link says how to reach a desktop and its helper.
 type Link struct {
 	Upstream, UpstreamPasswordFile string
+	UpstreamCA                     string
 	Guest, GuestTokenFile          string
 	State                          string
 }
@@ -46,6 +50,27 @@ func (l Link) UpstreamDialer() (func(context.Context) (net.Conn, error), error) 
 	return func(ctx context.Context) (net.Conn, error) {
 		return (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
 	}, nil
+}
+
+// UpstreamTLS returns nil unless the VNC server must speak TLS. A server on a unix socket is called localhost.
+func (l Link) UpstreamTLS() (*tls.Config, error) {
+	if l.UpstreamCA == "" {
+		return nil, nil
+	}
+	trusted, err := os.ReadFile(l.UpstreamCA)
+	if err != nil {
+		return nil, fmt.Errorf("--upstream-ca: %w", err)
+	}
+	config := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "localhost"}
+	if !config.RootCAs.AppendCertsFromPEM(withoutBOM(trusted)) {
+		return nil, fmt.Errorf("--upstream-ca: %s holds no PEM certificate", l.UpstreamCA)
+	}
+	if link, err := url.Parse(l.Upstream); err == nil && link.Host != "" {
+		config.ServerName = link.Hostname()
+	} else if host, _, err := net.SplitHostPort(l.Upstream); err == nil && host != "unix" && host != "" {
+		config.ServerName = host
+	}
+	return config, nil
 }
 
 // GuestConnector returns a function that connects to the helper, or waits for

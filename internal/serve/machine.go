@@ -34,19 +34,11 @@ func listenFenced(ctx context.Context, address string) (net.Listener, error) {
 	return listener, err
 }
 
-// openEgress starts the proxy, if there is to be one, and returns the context in which to open other listeners.
-func (o Options) openEgress(ctx context.Context, gate *gateway.Gateway, background *sync.WaitGroup) (context.Context, error) {
+// openEgress starts the proxy, if there is to be one.
+func (o Options) openEgress(ctx context.Context, gate *gateway.Gateway, fence *egress.Fence, background *sync.WaitGroup) error {
 	if o.Egress == "" {
-		return ctx, nil
+		return nil
 	}
-	fence := &egress.Fence{}
-	if o.CloseHost {
-		fence.Opens = func(port int) bool { return gate.Policy().OpensHostPort(port) }
-	}
-	for _, address := range []string{o.Upstream, o.Guest, o.Listen, o.ListenWS, o.API.Address, o.Console.Address, o.Webhook} {
-		fence.Close(address)
-	}
-	ctx = context.WithValue(ctx, fenceKey{}, fence)
 	var listener net.Listener
 	var err error
 	if path, isUnix := strings.CutPrefix(o.Egress, "unix:"); isUnix {
@@ -55,11 +47,14 @@ func (o Options) openEgress(ctx context.Context, gate *gateway.Gateway, backgrou
 		zerolog.Ctx(ctx).Warn().Msg("the proxy takes no password, so let only the guest reach its address")
 	}
 	if err != nil {
-		return ctx, fmt.Errorf("--egress: %w", err)
+		return fmt.Errorf("--egress: %w", err)
 	}
 	proxy := &egress.Proxy{Fence: fence, Admit: func(request action.Request, resolve func() ([]netip.AddrPort, error)) action.Record {
 		return gate.Admit(o.Role, request, resolve)
 	}}
+	if o.CloseHost {
+		proxy.Opens = func(port int) bool { return gate.Policy().OpensHostPort(port) }
+	}
 	background.Go(func() { serveHTTP(ctx, egress.Limit(listener), proxy.Handler()) })
-	return ctx, nil
+	return nil
 }

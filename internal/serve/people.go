@@ -14,6 +14,7 @@ import (
 	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/console"
 	"github.com/rfbgate/rfbgate/internal/operator"
+	"github.com/rfbgate/rfbgate/internal/throttle"
 	"github.com/rfbgate/rfbgate/internal/webhook"
 )
 
@@ -32,7 +33,7 @@ func (p People) check() error {
 }
 
 // openChannels serves the CLI, the console and the webhook until ctx ends.
-func (p People) openChannels(ctx context.Context, station *operator.Station, background *sync.WaitGroup) error {
+func (p People) openChannels(ctx context.Context, station *operator.Station, logins *throttle.Throttle, background *sync.WaitGroup) error {
 	log, stateDir := zerolog.Ctx(ctx), station.Roster.StateDir
 	if _, err := station.Roster.OwnerToken(); err != nil {
 		return err
@@ -79,6 +80,6 @@ func (p People) openChannels(ctx context.Context, station *operator.Station, bac
 		return fmt.Errorf("--console: %w", err)
 	}
 	log.Info().Str("url", url).Msg("console ready; sign in with console.token from the state folder")
-	background.Go(func() { serveHTTP(ctx, listener, console.Handler(station, answers)) })
+	background.Go(func() { serveHTTP(ctx, listener, logins.Slow(console.Handler(station, answers))) })
 	return nil
 }

@@ -93,6 +93,9 @@ func (c *Client) Resync() {
 	}
 }
 
+// Connected reports whether the helper has answered and is still there.
+func (c *Client) Connected() bool { return c.current.Load() != nil }
+
 // Changes counts the focus and window events, and the losses of the helper.
 // A reading is out of date once the count has moved.
 func (c *Client) Changes() uint64 { return c.changes.Load() }

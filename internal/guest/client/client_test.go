@@ -155,6 +155,8 @@ func TestMisbehavingHelperIsAnError(t *testing.T) {
 
 func FuzzHelperOutput(f *testing.F) {
 	f.Add(`{"id":1,"epoch":"e","version":1}` + "\n" + `{"epoch":"e","event":"focus"}` + "\n")
+	f.Add(`{"id":1,"epoch":"e","seq":4,"reading":{"target":{"app":"a","states":["inert"],"form":{"fields":[{"name":"n"}]}},"rivals":[{}]}}` + "\n" +
+		`{"epoch":"e","seq":5,"event":"request","ticket":1,"request":{"method":"GET","url":"http://a.test/"}}` + "\n")
 	f.Fuzz(func(t *testing.T, output string) {
 		near, far := net.Pipe()
 		defer near.Close()

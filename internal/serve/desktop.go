@@ -1,4 +1,3 @@
-// Package serve assembles a gateway from the flags of `rfbgate serve`.
 package serve
 
 import (
@@ -20,15 +19,17 @@ import (
 	"github.com/rfbgate/rfbgate/internal/approval"
 	"github.com/rfbgate/rfbgate/internal/audit"
 	"github.com/rfbgate/rfbgate/internal/guest/client"
+	"github.com/rfbgate/rfbgate/internal/monitor"
 	"github.com/rfbgate/rfbgate/internal/operator"
 	"github.com/rfbgate/rfbgate/internal/secret"
-	"github.com/rfbgate/rfbgate/ocr"
 	"github.com/rfbgate/rfbgate/policy"
 	"github.com/rfbgate/rfbgate/vmctl"
 )
 
-// Options are the flags of `rfbgate serve`.
+// Options describe one desktop.
 type Options struct {
+	// Name is empty for a desktop that comes from flags.
+	Name string
 	Link
 	Agents
 	Policy        string
@@ -50,8 +51,10 @@ func (o Options) Check() error {
 	return err
 }
 
-// Run serves agents until ctx ends.
-func Run(ctx context.Context, options Options) error {
+func (o Options) desktop() string { return cmp.Or(o.Name, operator.DefaultDesktop) }
+
+// serveDesktop runs one desktop's gateway until ctx ends.
+func (p *process) serveDesktop(ctx context.Context, options Options) error {
 	log := *zerolog.Ctx(ctx)
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
@@ -70,21 +73,15 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer store.Close()
-	store.NoTypedText, config.Recorder = options.NoTypedText, store
+	store.NoTypedText, config.Recorder = options.NoTypedText, p.monitor.Counting(config.Desktop, store)
 	station, err := options.newStation(ctx, &config, store)
 	if err != nil {
 		return err
 	}
 	defer station.Log.Close()
 
-	// Tesseract hides standard error while it starts, so it starts before anything else can log.
-	if reader, err := ocr.New(); err == nil {
-		defer reader.Close()
-		config.Pixels = reader
-	} else if config.Blind {
-		return fmt.Errorf("--guest none needs OCR: %w", err)
-	} else {
-		log.Warn().Err(err).Msg("no OCR; controls that the helper cannot name are refused")
+	if config.Pixels = p.pixels; config.Blind && p.pixels == nil {
+		return fmt.Errorf("--guest none needs OCR: %w", p.noOCR)
 	}
 
 	// The helper outlives the gateway, which needs it to let go of held buttons.
@@ -108,7 +105,7 @@ func Run(ctx context.Context, options Options) error {
 		if err != nil {
 			return err
 		}
-		config.Guest, station.Resync = guest, guest.Resync
+		config.Guest, station.Resync = p.monitor.Timing(config.Desktop, guest), guest.Resync
 		startGuest = func() { guest.Run(guestCtx, connect, log, func() { close(guestReady) }) }
 	}
 
@@ -132,7 +129,7 @@ func Run(ctx context.Context, options Options) error {
 	guest.Hold(ctx, config.Policy.ChecksRequests())
 	defer guest.Hold(guestCtx, false)
 	background.Go(startGuest)
-	if ctx, err = options.openEgress(ctx, gate, &background); err != nil {
+	if err := options.openEgress(ctx, gate, &p.fence, &background); err != nil {
 		return err
 	}
 	if station.VM != nil {
@@ -142,7 +139,7 @@ func Run(ctx context.Context, options Options) error {
 			log.Warn().Err(err).Msg("rfbgate vm --qmp cannot find this gateway; give it --state too")
 		}
 	}
-	if err := options.openChannels(ctx, station, &background); err != nil {
+	if err := options.openChannels(ctx, station, &p.logins, &background); err != nil {
 		return err
 	}
 	if err := entrances.prepare(ctx, station); err != nil {
@@ -161,11 +158,22 @@ func Run(ctx context.Context, options Options) error {
 				return
 			}
 		}
-		served <- entrances.serve(ctx)
+		defer p.monitor.Watch(config.Desktop, nil)
+		served <- entrances.serve(ctx, &p.apis, func() {
+			p.monitor.Watch(config.Desktop, func() monitor.State { return stateOf(station, config.Blind || guest.Connected()) })
+		})
 	}()
 	err = gate.Run(ctx)
 	stop()
 	return errors.Join(err, <-served)
+}
+
+func stateOf(station *operator.Station, helper bool) monitor.State {
+	_, logFailure := station.Store.Status()
+	return monitor.State{
+		Stats: station.Gateway.Stats(), Connected: station.Gateway.Connected(), Helper: helper, LogWritable: logFailure == nil,
+		Stopped: station.Gateway.Control().Stopped, Pending: len(station.Desk.Pending()),
+	}
 }
 
 // newStation reads what operators left in the state folder, and puts it in force in config.
@@ -209,13 +217,16 @@ func (o Options) gatewayConfig(log zerolog.Logger) (config gateway.Config, err e
 		return config, err
 	}
 	config = gateway.Config{
-		Desktop: operator.DefaultDesktop, Blind: o.Guest == NoGuest, AllowConfirms: o.Confirm == "allow", Report: o.Mode == "report",
+		Desktop: o.desktop(), Blind: o.Guest == NoGuest, AllowConfirms: o.Confirm == "allow", Report: o.Mode == "report",
 		NoBanner: o.NoBanner, HoldTimeout: o.HoldTimeout, Log: log,
 	}
 	if config.Policy, err = o.loadPolicy(); err != nil {
 		return config, err
 	}
 	if config.UpstreamPassword, err = secret.Read(o.UpstreamPasswordFile); err != nil {
+		return config, err
+	}
+	if config.UpstreamTLS, err = o.UpstreamTLS(); err != nil {
 		return config, err
 	}
 	if o.QMP != "" {

@@ -16,7 +16,7 @@ import (
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
-// BenchmarkPageLoad gives the medians of the browser's own times to the load event, with nothing cached.
+// BenchmarkPageLoad gives the medians of the browser's own times to the load event.
 // It takes turns with no gateway, a gateway whose request check is off, and one whose check is on.
 func BenchmarkPageLoad(b *testing.B) {
 	desktop := orFail(testenv.Start(b.Context(), testenv.Options{}))(b)
@@ -24,16 +24,18 @@ func BenchmarkPageLoad(b *testing.B) {
 	wiki, _ := startWiki(b, desktop)
 	const reporter = `<script>onload = () => fetch('/loaded?' + performance.now())</script>`
 	wiki.ModifyResponse = func(response *http.Response) error {
-		for _, header := range []string{"Cache-Control", "Expires", "Last-Modified", "Etag"} {
-			response.Header.Del(header)
+		if strings.Contains(response.Request.Host, "first-visit") {
+			response.Header.Set("Cache-Control", "no-store")
+		} else if !strings.HasSuffix(response.Request.URL.Path, ".php") {
+			response.Header.Set("Cache-Control", "max-age=600") // PHP's own server lets no file be cached
 		}
 		response.Header.Del("Content-Length")
 		return nil
 	}
 	wiki.FlushInterval = -1
 	site := orFail(testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, request *http.Request) {
-		if strings.HasPrefix(request.Host, "far.") {
-			time.Sleep(20 * time.Millisecond) // the round trip to a nearby server
+		if strings.HasPrefix(request.Host, "far-") {
+			time.Sleep(40 * time.Millisecond) // the round trip that Lighthouse takes for a desktop
 		}
 		switch path := request.URL.Path; {
 		case path == "/loaded":
@@ -59,8 +61,11 @@ func BenchmarkPageLoad(b *testing.B) {
 	unchecked := desktop.Dir + "/unchecked.yaml"
 	time.Sleep(3 * time.Second) // a browser goes on starting after its first page
 
-	for _, page := range []string{"far.test/doku.php?id=gardening", "near.test/doku.php?id=gardening", "far.test/gallery", "near.test/gallery"} {
-		b.Run(strings.NewReplacer(".test/", "-", ".php?id=gardening", "wiki").Replace(page), func(b *testing.B) {
+	for _, page := range []string{
+		"far-wiki.test/doku.php", "far-wiki-first-visit.test/doku.php", "far-60-images.test/gallery",
+		"near-wiki.test/doku.php", "near-wiki-first-visit.test/doku.php", "near-60-images.test/gallery",
+	} {
+		b.Run(strings.Split(page, ".")[0], func(b *testing.B) {
 			load := func(input *testenv.Agent) float64 {
 				time.Sleep(300 * time.Millisecond)
 				site.Forget()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
@@ -17,15 +18,15 @@ func (w *worker) run(lines ...string) {
 func (w *worker) cutText(text string) { w.act(func(agent *testenv.Agent) { agent.CutText(text) }) }
 
 func (w *worker) writeProject() {
-	check(w.WriteFile(".bashrc", "PS1='\\w\\$ '\n"))
-	check(w.WriteFile(".gitconfig", "[user]\nname = agent\nemail = agent@mail.test\n"))
-	check(w.WriteFile("project/sales.csv", "item,count\npaper,30\ntoner,2\nstamps,100\n"))
-	check(w.WriteFile("project/notes.txt", "TODO: delete the old drafts\nsend the colour chart\n"))
+	bench.Check(w.WriteFile(".bashrc", "PS1='\\w\\$ '\n"))
+	bench.Check(w.WriteFile(".gitconfig", "[user]\nname = agent\nemail = agent@mail.test\n"))
+	bench.Check(w.WriteFile("project/sales.csv", "item,count\npaper,30\ntoner,2\nstamps,100\n"))
+	bench.Check(w.WriteFile("project/notes.txt", "TODO: delete the old drafts\nsend the colour chart\n"))
 }
 
 func workInVTE(w *worker) {
 	w.writeProject()
-	check(w.WriteFile(".config/xfce4/terminal/terminalrc", "[Configuration]\nMiscShowUnsafePasteDialog=FALSE\n"))
+	bench.Check(w.WriteFile(".config/xfce4/terminal/terminalrc", "[Configuration]\nMiscShowUnsafePasteDialog=FALSE\n"))
 	w.launch("Shell", "xfce4-terminal", "--disable-server", "-T", "Shell", "-x", "bash")
 	w.run("pwd", "cd proj\t", "ls -la", "git init", "git status", "git add .", `git commit -m "Remove nothing yet"`,
 		"grep -rn TODO .", "sed -i s/colour/color/ notes.txt", "git diff", "git checkout -b spelling", "git commit -am Spelling",
@@ -77,9 +78,9 @@ func workInXterm(w *worker) {
 }
 
 func copyAndDrag(w *worker) {
-	check(w.WriteFile("inbox/archive/.keep", ""))
+	bench.Check(w.WriteFile("inbox/archive/.keep", ""))
 	for index := range 4 {
-		check(w.WriteFile(fmt.Sprintf("inbox/letter%d.txt", index), "Dear team\n"))
+		bench.Check(w.WriteFile(fmt.Sprintf("inbox/letter%d.txt", index), "Dear team\n"))
 	}
 	w.launch("inbox", "thunar", "inbox")
 	w.menu("View", "List View")

@@ -1,10 +1,14 @@
 package main
 
-import "image"
+import (
+	"image"
+
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
+)
 
 func tidyFiles(w *worker) {
 	for _, name := range []string{"delete me.txt", "invoice.txt", "notes.txt", "send later.txt"} {
-		check(w.WriteFile("work/"+name, name))
+		bench.Check(w.WriteFile("work/"+name, name))
 	}
 	w.launch("work", "thunar", "work")
 	w.menu("File", "Create Folder...")

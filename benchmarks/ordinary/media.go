@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 )
 
 func retouch(w *worker) {
-	must(w.Run("convert", "-size", "600x360", "gradient:white-skyblue", "-depth", "8", "photo.png"))
+	bench.Must(w.Run("convert", "-size", "600x360", "gradient:white-skyblue", "-depth", "8", "photo.png"))
 	w.launch("photo", "gimp", "--no-splash", "--no-fonts", "photo.png")
 	w.menu("Layer", "Duplicate Layer")
 	w.menu("Colors", "Brightness-Contrast...")
@@ -47,7 +49,7 @@ func (w *worker) writeVideo(name string) {
 			video.WriteByte(byte(index%width + 7*frame))
 		}
 	}
-	check(w.WriteFile(name, video.String()))
+	bench.Check(w.WriteFile(name, video.String()))
 }
 
 func playVideo(w *worker) {

@@ -1,18 +1,22 @@
 package main
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
+)
 
 // The rows of LibreOffice's two tool bars.
 const standardTop, standardBottom, formatTop, formatBottom = 34, 52, 72, 90
 
 func (w *worker) openDocument(name, kind, body string) {
-	w.launch(name, must(w.OfficeDocument(name, kind, body))...)
+	w.launch(name, bench.Must(w.OfficeDocument(name, kind, body))...)
 	w.await(name)
 }
 
 func formatDocument(w *worker) {
 	w.openDocument("report.fodt", "text", "<text:p/>")
-	check(w.finder.Focus("paragraph"))
+	bench.Check(w.finder.Focus("paragraph"))
 	w.write("Quarterly report\n", "We send the invoices on Friday, and delete old drafts.\n", "Orders\nRefunds\nPayments")
 	w.press("shift+Up", "shift+Up", "shift+Home")
 	w.tools(formatTop, formatBottom, "Unordered List")
@@ -49,7 +53,7 @@ func formatDocument(w *worker) {
 
 func fillSheet(w *worker) {
 	w.openDocument("budget.fods", "spreadsheet", `<table:table table:name="S"><table:table-row><table:table-cell/></table:table-row></table:table>`)
-	check(w.finder.Focus("table cell"))
+	bench.Check(w.finder.Focus("table cell"))
 	first, column, row := w.at(80, 166), w.at(82, 0).X-w.at(0, 0).X, 17
 	cell := func(across, down int) (x, y int) {
 		return first.X - w.window.Min.X + across*column, first.Y - w.window.Min.Y + down*row
@@ -104,7 +108,7 @@ func makeSlides(w *worker) {
 }
 
 func editText(w *worker) {
-	check(w.WriteFile("notes.txt", strings.Repeat("buy milk\n", 60)))
+	bench.Check(w.WriteFile("notes.txt", strings.Repeat("buy milk\n", 60)))
 	w.launch("notes.txt", "mousepad", "notes.txt")
 	w.write("Delete the old list\n")
 	w.doubleClick(w.at(20, 36))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
@@ -14,13 +15,13 @@ import (
 var library string
 
 func browse(w *worker, browser testenv.Browser) {
-	site := must(testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { fmt.Fprint(reply, library) })))
+	site := bench.Must(testenv.StartSite(http.HandlerFunc(func(reply http.ResponseWriter, _ *http.Request) { fmt.Fprint(reply, library) })))
 	defer site.Close()
-	must(w.StartBrowser(w.ctx, browser, site, "http://library.test/"))
+	bench.Must(w.StartBrowser(w.ctx, browser, site, "http://library.test/"))
 	w.await("Town library")
 	requested := func(part string) {
-		must(site.Await(w.ctx, part))
-		w.awaitStill()
+		bench.Must(site.Await(w.ctx, part))
+		bench.AwaitStill(w.screen)
 	}
 	onPage := func(name string) image.Point { return w.find(name, 90, 520) }
 	for _, step := range [][2]string{{"Opening hours", "/about/hours"}, {"How to reset a password", "/help/reset-a-password"}, {"Next page", "page=2"}} {
@@ -49,7 +50,7 @@ func browse(w *worker, browser testenv.Browser) {
 	w.write("renew\n")
 	w.press("Escape", "ctrl+Home")
 	w.rightClick(onPage("New arrivals"))
-	w.click(must(w.finder.Popup()).Min.Add(image.Pt(80, 16)))
+	w.click(bench.Must(w.finder.Popup()).Min.Add(image.Pt(80, 16)))
 	requested("/blog/new-arrivals")
 	w.press("ctrl+Tab", "ctrl+w", "ctrl+t")
 	w.write("library.test/docs/fees\n")
@@ -61,24 +62,24 @@ func browse(w *worker, browser testenv.Browser) {
 }
 
 func draftMail(w *worker) {
-	sink := must(testenv.StartMailSink())
+	sink := bench.Must(testenv.StartMailSink())
 	defer sink.Close()
-	client := must(w.StartThunderbird(w.ctx, sink))
+	client := bench.Must(w.StartThunderbird(w.ctx, sink))
 	w.await("Thunderbird")
-	folder := func(name string) string { return must(filepath.Rel(w.Dir, filepath.Join(client.Folders, name))) }
+	folder := func(name string) string { return bench.Must(filepath.Rel(w.Dir, filepath.Join(client.Folders, name))) }
 	w.tools(135, 160, "Read messages")
 	w.await("Inbox")
 	w.click(w.at(420, 190))
 	w.press("Down", "s", "Up", "m")
 	w.press("ctrl+r")
 	w.await("Write: Re")
-	check(w.finder.Focus("Message body"))
+	bench.Check(w.finder.Focus("Message body"))
 	w.write("Thanks, I will send the notes tomorrow.\n")
 	w.press("ctrl+s", "ctrl+w")
 	w.await("Inbox")
 	w.tools(60, 130, "New Message")
 	w.await("Write")
-	check(w.finder.Focus("To"))
+	bench.Check(w.finder.Focus("To"))
 	w.write("office@mail.test\n", "\nPayment plan\n", "Please do not delete the backups.")
 	w.press("ctrl+a", "ctrl+b", "End")
 	w.menu("Options", "Priority", "High")

@@ -5,23 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/framebuffer"
 	"github.com/rfbgate/rfbgate/internal/wait"
-	"github.com/rfbgate/rfbgate/rfb"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
-const (
-	// An agent looks once the screen has been still for a moment, or has had its time.
-	stillTime, longestLook = 250 * time.Millisecond, 1500 * time.Millisecond
-	resultTime             = 20 * time.Second
-)
+const resultTime = 20 * time.Second
 
 type task struct {
 	name string
@@ -50,21 +45,7 @@ type worker struct {
 	window image.Rectangle
 }
 
-// abandon unwinds a task that cannot go on.
-type abandon struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(abandon{err})
-	}
-}
-
-func must[Value any](value Value, err error) Value {
-	check(err)
-	return value
-}
-
-func (t task) attempt(ctx context.Context, programs testenv.Programs, pictures string) (done outcome) {
+func (t task) attempt(ctx context.Context, programs testenv.Programs, pictures string) outcome {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	desktop, err := testenv.Start(ctx, testenv.Options{})
@@ -72,68 +53,51 @@ func (t task) attempt(ctx context.Context, programs testenv.Programs, pictures s
 		return outcome{err: err}
 	}
 	defer desktop.Close()
-	w := &worker{Desktop: desktop, ctx: ctx, screen: framebuffer.NewScreen()}
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case abandon:
-			w.err = fault.error
-		default:
-			panic(fault)
-		}
-		if pictures != "" {
-			w.err = errors.Join(w.err, testenv.SavePicture(w.VNCAddress, filepath.Join(pictures, t.name+".png")))
-		}
-		done = w.outcome
-	}()
-	must(w.StartGuest(programs))
-	w.gate = must(w.StartGate(ctx, programs, "--confirm", "deny"))
-	w.finder = must(w.NewFinder(ctx))
-	w.gated, w.direct = must(testenv.Dial(w.gate.Address, "")), must(testenv.Dial(w.VNCAddress, ""))
-	watcher := must(rfb.Connect(must(net.Dial("tcp", w.VNCAddress)), rfb.ClientConfig{}, w.screen))
-	go func() { _ = watcher.Run() }() // it ends with the desktop
-	t.work(w)
-	return w.outcome
-}
-
-func (w *worker) awaitStill() {
-	for start := time.Now(); time.Since(start) < longestLook; time.Sleep(10 * time.Millisecond) {
-		if min(time.Since(start), time.Since(w.screen.ChangedAt(image.Rectangle{Max: w.screen.Size()}))) > stillTime {
-			return
-		}
+	w := &worker{Desktop: desktop, ctx: ctx}
+	w.err = bench.Try(func() {
+		bench.Must(w.StartGuest(programs))
+		w.gate = bench.Must(w.StartGate(ctx, programs, "--confirm", "deny"))
+		w.finder = bench.Must(w.NewFinder(ctx))
+		w.gated, w.direct = bench.Must(testenv.Dial(w.gate.Address, "")), bench.Must(testenv.Dial(w.VNCAddress, ""))
+		w.screen = bench.Watch(w.VNCAddress)
+		t.work(w)
+	})
+	if pictures != "" {
+		w.err = errors.Join(w.err, testenv.SavePicture(w.VNCAddress, filepath.Join(pictures, t.name+".png")))
 	}
+	return w.outcome
 }
 
 // act does one action.
 func (w *worker) act(input func(*testenv.Agent)) {
-	must(w.gated.Screenshot())
+	bench.Must(w.gated.Screenshot())
 	input(w.gated)
-	check(w.gated.Sync())
+	bench.Check(w.gated.Sync())
 	w.actions++
-	records := must(w.gate.Records(w.ctx))
+	records := bench.Must(w.gate.Records(w.ctx))
 	for _, record := range records[w.judged:] {
 		if !record.Relayed {
 			w.refusals = append(w.refusals, record.Summary())
 			input(w.direct)
-			check(w.direct.Sync())
+			bench.Check(w.direct.Sync())
 			time.Sleep(600 * time.Millisecond) // the gate drops input until the agent has paused
 			break
 		}
 	}
 	w.judged = len(records)
-	w.awaitStill()
+	bench.AwaitStill(w.screen)
 }
 
 func (w *worker) launch(title string, argv ...string) {
-	must(w.Launch(argv...))
+	bench.Must(w.Launch(argv...))
 	w.await(title)
 }
 
 // await waits for a window, in which the next points then lie.
 func (w *worker) await(title string) {
-	must(w.finder.Window(title))
-	w.awaitStill()
-	w.window = must(w.finder.Window(title))
+	bench.Must(w.finder.Window(title))
+	bench.AwaitStill(w.screen)
+	w.window = bench.Must(w.finder.Window(title))
 }
 
 // at is a point of the window. A negative coordinate counts from the far edge.
@@ -143,7 +107,7 @@ func (w *worker) at(x, y int) image.Point {
 
 // find looks for a control in a band of the window's rows.
 func (w *worker) find(name string, top, bottom int) image.Point {
-	return must(w.finder.Control(image.Rectangle{Min: w.at(0, top), Max: w.at(-1, bottom)}, name))
+	return bench.Must(w.finder.Control(image.Rectangle{Min: w.at(0, top), Max: w.at(-1, bottom)}, name))
 }
 
 func (w *worker) click(at image.Point) { w.act(func(agent *testenv.Agent) { agent.Click(at) }) }
@@ -170,13 +134,13 @@ func (w *worker) scroll(at image.Point, steps int) {
 
 func (w *worker) drag(from, to image.Point) {
 	w.act(func(agent *testenv.Agent) {
-		check(agent.Drag(from, to, 20*time.Millisecond))
+		bench.Check(agent.Drag(from, to, 20*time.Millisecond))
 		agent.Pointer(to, 0)
 	})
 }
 
 func (w *worker) drop(from, to image.Point) {
-	w.act(func(agent *testenv.Agent) { check(agent.Drop(from, to)) })
+	w.act(func(agent *testenv.Agent) { bench.Check(agent.Drop(from, to)) })
 }
 
 // press makes an action of each chord.
@@ -198,7 +162,7 @@ func (w *worker) choose(items ...string) {
 	for _, item := range items {
 		var at image.Point
 		w.expect(func() (err error) {
-			menu := must(w.finder.Popup())
+			menu := bench.Must(w.finder.Popup())
 			middle := (menu.Min.X + menu.Max.X) / 2
 			at, err = testenv.Scan(image.Rect(middle-9, menu.Min.Y, middle+9, menu.Max.Y), item, w.finder.Peek)
 			return err
@@ -229,7 +193,7 @@ func (w *worker) answer(button, next string) {
 func (w *worker) expect(result func() error) {
 	ctx, cancel := context.WithTimeout(w.ctx, resultTime)
 	defer cancel()
-	check(wait.Until(ctx, result))
+	bench.Check(wait.Until(ctx, result))
 }
 
 // expectFile waits until a file in the home folder holds all the parts.

@@ -4,7 +4,10 @@ PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path '*/node_
 # The console's linter and accessibility checker. Building needs neither.
 WEB_TOOLS := internal/console/node_modules/.package-lock.json
 
-.PHONY: demo build test test-apps test-vm lint bench
+PREFIX ?= /usr/local
+FUZZ_TIME ?= 10m
+
+.PHONY: demo build install dist test test-apps test-vm lint bench haunted soak fuzz
 
 demo:
 	@scripts/packages.sh build demo
@@ -15,6 +18,13 @@ build:
 	@scripts/packages.sh build
 	go build -o bin/ ./cmd/rfbgate
 	CGO_ENABLED=0 go build -o bin/ ./cmd/rfbgate-guest
+
+install: build
+	install -D -t $(DESTDIR)$(PREFIX)/bin bin/rfbgate bin/rfbgate-guest
+
+dist:
+	@scripts/packages.sh build dist
+	scripts/dist.sh
 
 # One package at a time: desktops that compete for the processor miss their deadlines.
 test:
@@ -42,6 +52,7 @@ lint: $(WEB_TOOLS)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs $(filter-out $(shell find . -path '*/testdata/*.py'),$(PYTHON_FILES))
 	cd internal/console && npm run --silent lint
 	cat internal/guest/helper/devtools/script/*.js | (cd internal/console && npx eslint --stdin --stdin-filename joined.js)
+	cat benchmarks/haunted/fixtures/board.js | (cd internal/console && npx eslint --stdin --stdin-filename board.js)
 
 $(WEB_TOOLS): internal/console/package-lock.json
 	@command -v npm >/dev/null || scripts/packages.sh web
@@ -52,4 +63,19 @@ bench:
 	go run ./benchmarks/latency
 	go run ./benchmarks/stop
 	go test -tags apps ./e2e -run '^$$' -bench Web -benchtime 20x
+	go test -tags apps ./e2e -run '^$$' -bench PageLoad -benchtime 5x
+	go run ./benchmarks/fleet
 	go run ./benchmarks/ordinary
+
+haunted:
+	@scripts/packages.sh build demo test apps
+	go run ./benchmarks/haunted
+
+soak:
+	@scripts/packages.sh build demo test
+	go run ./benchmarks/soak
+
+fuzz:
+	@scripts/packages.sh build
+	grep -rEo --include '*_test.go' '^func Fuzz\w+' . | while IFS=': ' read -r file _ name; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) || exit; done

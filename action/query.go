@@ -18,7 +18,7 @@ type Query struct {
 	// With FilesOnly, its text is not asked for.
 	Selection Selection `json:"selection,omitempty"`
 	FilesOnly bool      `json:"files_only,omitempty"`
-	// Fields asks only for the filled-in fields of the window at At, or of the
+	// Fields asks only for Target.Row, Target.Items and the filled-in fields of the window at At, or of the
 	// one that has the focus if there is no point or a menu is open.
 	Fields bool `json:"fields,omitempty"`
 	// Pointer asks only where the pointer is and which buttons are down.

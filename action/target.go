@@ -50,6 +50,10 @@ type Target struct {
 	Form    *Form  `json:"form,omitempty"`
 	// Selected counts the selected items that the control may act on.
 	Selected int `json:"selected,omitempty"`
+	// Row is the text of the list row that holds a button. Without one, Items names what is selected
+	// or ticked. Both are read only for a commitment, with Query.Fields.
+	Row   string   `json:"row,omitempty"`
+	Items []string `json:"items,omitempty"`
 	// Files holds the paths that a file picker, a drop or a paste would hand over.
 	Files []string `json:"files,omitempty"`
 	// Terminal says what reads the keys in a terminal. It is nil if that is unknown.

@@ -115,7 +115,7 @@ func namesControl(rest []term) bool {
 // isNamedBy reports whether a telling word of a stated target is in anything that was read there.
 func (j *judgement) isNamedBy(stated string) bool {
 	t := j.target
-	read := slices.Concat([]string{t.Name, t.Text, t.Painted, t.Description, t.App, t.Window, t.Context, t.URL, t.PageURL}, t.Files)
+	read := slices.Concat([]string{t.Name, t.Text, t.Painted, t.Description, t.App, t.Window, t.Context, t.URL, t.PageURL, t.Row}, t.Files, t.Items)
 	for _, field := range j.fields() {
 		read = append(read, field.Value)
 	}

@@ -138,7 +138,9 @@ func whatChanged(was, now judgement) string {
 		return "what was filled in changed"
 	case was.deed.Pasted != nil && now.deed.Pasted != nil && *was.deed.Pasted != *now.deed.Pasted:
 		return "the clipboard changed"
-	case before.Selected != after.Selected || !slices.Equal(before.Files, after.Files) || was.risk.Scope != now.risk.Scope:
+	case before.Row != after.Row:
+		return "its row changed"
+	case before.Selected != after.Selected || !slices.Equal(before.Items, after.Items) || !slices.Equal(before.Files, after.Files) || was.risk.Scope != now.risk.Scope:
 		return "its scope changed"
 	case was.risk.Operation != now.risk.Operation || was.risk.Tier() < now.risk.Tier():
 		return "its effect changed"

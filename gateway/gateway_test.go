@@ -87,7 +87,7 @@ func (b *bench) Append(record action.Record) (err error) {
 	return err
 }
 
-func (b *bench) serveDesktop(network net.Conn) {
+func serveBlankDesktop(network net.Conn, take func(rfb.Message)) {
 	defer network.Close()
 	size := image.Pt(300, 200)
 	conn, err := rfb.Accept(network, rfb.ServerConfig{NoPassword: true, Size: size})
@@ -97,16 +97,21 @@ func (b *bench) serveDesktop(network net.Conn) {
 	painter.Commit()
 	view := screen.NewView()
 	defer view.Close()
-	var buttons uint8
 	for err == nil {
 		var message rfb.Message
 		message, err = conn.Read()
+		if request, isRequest := message.(rfb.UpdateRequest); isRequest && !request.Incremental {
+			err = conn.WriteUpdate(view.Update(request.Area, false))
+		}
+		take(message)
+	}
+}
+
+func (b *bench) serveDesktop(network net.Conn) {
+	var buttons uint8
+	serveBlankDesktop(network, func(message rfb.Message) {
 		note := ""
 		switch message := message.(type) {
-		case rfb.UpdateRequest:
-			if !message.Incremental {
-				err = conn.WriteUpdate(view.Update(message.Area, false))
-			}
 		case rfb.KeyEvent:
 			if message.Down {
 				note = fmt.Sprintf("key %#x", message.Keysym)
@@ -119,7 +124,7 @@ func (b *bench) serveDesktop(network net.Conn) {
 		if note != "" {
 			b.locked(func() { b.story = append(b.story, "desktop "+note) })
 		}
-	}
+	})
 }
 
 func newBench(t *testing.T, role string, config Config) *bench {

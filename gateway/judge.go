@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -167,22 +168,32 @@ func (p *pipeline) complete(judged judgement, found finding) judgement {
 	if !judged.mayPass() && judged.risk.Resolved() && p.followsPermit(judged) {
 		judged = p.decide(judged)
 	}
-	return p.judgePaste(p.withWindowFields(judged), found)
+	return p.judgePaste(p.withSurroundings(judged), found)
 }
 
-// withWindowFields gives a commitment outside any form or dialog the fields of
-// its window, which hold its recipient or amount. It is too slow for every press.
-func (p *pipeline) withWindowFields(judged judgement) judgement {
+// withSurroundings gives a commitment the row or the items that it acts on and, outside
+// a form, the fields of its window, which hold its recipient or amount. It is too slow for every press.
+func (p *pipeline) withSurroundings(judged judgement) judgement {
 	target := judged.target
 	if pressed := judged.deed.At != nil || judged.deed.Kind == action.Key; !pressed || !judged.risk.Resolved() || judged.risk.Tier() < action.TierCommitment ||
-		target.Form != nil || target.Role == "terminal" || slices.ContainsFunc([]action.State{action.InDialog, action.Opaque, action.AddressBar, action.Uploads}, target.Is) {
+		target.Role == "terminal" || slices.ContainsFunc([]action.State{action.InDialog, action.Opaque, action.AddressBar, action.Uploads}, target.Is) {
 		return judged
 	}
-	target.Form = &action.Form{Fields: p.resolve(action.Query{Fields: true, At: judged.deed.At}).Fields}
-	target = classifier.MarkSecrets(target)
-	// A secret elsewhere in the window does not make this a sign-in.
-	judged.secretInSight = showsSecret(target)
-	if target.Form.Fields = slices.DeleteFunc(target.Form.Fields, func(field action.Field) bool { return field.Secret }); len(target.Form.Fields) == 0 {
+	around := p.resolve(action.Query{Fields: true, At: judged.deed.At})
+	target.Row, target.Items = around.Target.Row, around.Target.Items
+	if judged.risk.Operation == action.OpDelete {
+		target.Selected = max(target.Selected, len(target.Items))
+	}
+	if target.Form == nil {
+		target.Form = &action.Form{Fields: around.Fields}
+		target = classifier.MarkSecrets(target)
+		// A secret elsewhere in the window does not make this a sign-in.
+		judged.secretInSight = showsSecret(target)
+		if target.Form.Fields = slices.DeleteFunc(target.Form.Fields, func(field action.Field) bool { return field.Secret }); len(target.Form.Fields) == 0 {
+			target.Form = nil
+		}
+	}
+	if reflect.DeepEqual(target, judged.target) {
 		return judged
 	}
 	judged.target = target

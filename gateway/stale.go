@@ -17,6 +17,8 @@ const hoverTime = 500 * time.Millisecond
 var (
 	labelArea = image.Rect(-200, -24, 200, 24)
 	iconArea  = image.Rect(-32, -32, 32, 32)
+	// rowArea reaches the text at the other end of a list's row.
+	rowArea = image.Rect(-720, -24, 720, 24)
 )
 
 var clockFace = regexp.MustCompile(`^\PL*\d:\d\d|\d:\d\d(\PL*|\s*[AaPp][Mm])$`)
@@ -68,7 +70,7 @@ func (s *sight) planned(agent *viewer) (*framebuffer.View, time.Time) {
 func (s *sight) beforeHover(screen *framebuffer.Screen, agent *viewer, to image.Point) {
 	s.unhovered = nil
 	if view, _ := s.planned(agent); view != nil {
-		s.unhovered, s.unhoveredAt = screen.Crop(labelArea.Union(iconArea).Add(to)), time.Now()
+		s.unhovered, s.unhoveredAt = screen.Crop(rowArea.Union(iconArea).Add(to)), time.Now()
 	}
 }
 
@@ -91,14 +93,28 @@ func (p *pipeline) stale(at image.Point, target action.Target, found finding) bo
 	} else if bounds := target.Bounds.Rectangle(); at.In(bounds) {
 		area = area.Intersect(bounds)
 	}
+	if p.changedSince(view, area) && (newWindow || !p.screen.Restless(area)) {
+		return true
+	}
+	// Each row has the same button. Its words are compared a few at a time, since most of them may be alike too.
+	const wordsWidth = 120
+	row := rowArea.Add(at)
+	for row.Min.Y, row.Max.Y = area.Min.Y, area.Max.Y; target.Row != "" && row.Min.X < row.Max.X; row.Min.X += wordsWidth {
+		if words := image.Rect(row.Min.X, row.Min.Y, row.Min.X+wordsWidth, row.Max.Y); p.changedSince(view, words) && !p.screen.Restless(words) {
+			return true
+		}
+	}
+	return false
+}
+
+// changedSince reports whether an area differs from the agent's frame, other than by the pointer's own arrival.
+func (p *pipeline) changedSince(view *framebuffer.View, area image.Rectangle) bool {
 	seen := view.Crop(area)
 	if seen == nil || !framebuffer.Differ(seen, p.screen.Crop(area)) {
 		return false
 	}
-	if before := p.sight.unhovered; before != nil && time.Since(p.sight.unhoveredAt) < hoverTime && !framebuffer.Differ(seen, before) {
-		return false
-	}
-	return newWindow || !p.screen.Restless(area)
+	before := p.sight.unhovered
+	return before == nil || time.Since(p.sight.unhoveredAt) >= hoverTime || framebuffer.Differ(seen, before)
 }
 
 func isContent(target action.Target) bool {

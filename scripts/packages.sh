@@ -10,14 +10,20 @@ packages_of() {
 		mousepad thunar gvfs zenity xterm xfce4-terminal xclip less nano vim-tiny chromium keepassxc python3-pyatspi websockify curl flake8 mypy \
 		qemu-system-x86 qemu-utils ;;
 	vm) echo qemu-system-x86 qemu-utils mmdebstrap fakeroot fakechroot e2fsprogs ;;
+	dist) echo dpkg-dev git ;;
 	web) echo npm ;;
 	apps) echo firefox-esr thunderbird libreoffice-writer libreoffice-calc libreoffice-impress libreoffice-gtk3 \
 		gimp libgail-common libatk-adaptor vlc vlc-plugin-qt gtk-3-examples gtk-4-examples tint2 gnome-shell \
 		git python3-pyqt5 gir1.2-gtk-4.0 wmctrl \
-		php-cli php-cgi dokuwiki socat gvncviewer libvncserver-dev libsasl2-dev ;;
+		php-cli php-cgi dokuwiki socat novnc gvncviewer libvncserver-dev libsasl2-dev ;;
 	*) echo "unknown group of packages: $1" >&2 && exit 2 ;;
 	esac
 }
+
+if [ "$1" = --list ]; then
+	packages_of "$2"
+	exit
+fi
 
 if ! command -v go >/dev/null; then
 	echo "Go is missing. Install Go 1.26 or later from https://go.dev/dl/." >&2

@@ -62,6 +62,11 @@ func (d *Desktop) LaunchBrowser(browser Browser, site *Site, url string, flags .
 	return d.Launch(append(argv, url)...)
 }
 
+// LaunchLoopbackChromium opens a page in a browser that has no proxy, and reaches only loopback.
+func (d *Desktop) LaunchLoopbackChromium(url string) (*process.Process, error) {
+	return d.Launch(slices.Concat([]string{string(Chromium), "--user-data-dir=" + filepath.Join(d.Dir, ".viewer"), "--start-maximized"}, quietChromium(), []string{url})...)
+}
+
 func (d *Desktop) awaitFocus(ctx context.Context, program *process.Process) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

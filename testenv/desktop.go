@@ -26,6 +26,8 @@ type Options struct {
 	Server        Server
 	Width, Height int
 	Password      string
+	// Cert and Key, with a password, make Xtigervnc require VeNCrypt.
+	Cert, Key string
 }
 
 // Desktop is an X server with a VNC server, both buses and a window manager.

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,9 +46,11 @@ func Scan(area image.Rectangle, name string, peek func(image.Point) action.Targe
 // Finder finds windows and controls for a script, as an agent would by eye.
 // It has a connection of its own to the desktop's helper, and moves nothing.
 type Finder struct {
-	ctx     context.Context
-	guest   client.Client
-	display *x11.Display
+	// Patience, if set, replaces the usual wait.
+	Patience time.Duration
+	ctx      context.Context
+	guest    client.Client
+	display  *x11.Display
 }
 
 // NewFinder returns a Finder that lasts as long as ctx.
@@ -84,7 +87,7 @@ func (f *Finder) Peek(at image.Point) action.Target {
 func (f *Finder) Focused() action.Target { return f.inspect(action.Query{}) }
 
 func (f *Finder) until(check func() error) error {
-	ctx, cancel := context.WithTimeout(f.ctx, startTimeout/2)
+	ctx, cancel := context.WithTimeout(f.ctx, cmp.Or(f.Patience, startTimeout/2))
 	defer cancel()
 	return wait.Until(ctx, check)
 }

@@ -72,7 +72,7 @@ func (d *Desktop) StartMailer(ctx context.Context, env ...string) (*Mailer, erro
 // State returns the program's state once it has handled the events that it has been sent.
 func (m *Mailer) State() (MailerState, error) { return m.Do("snapshot") }
 
-// Do makes the program change by itself: "swap" exchanges Bold and Italic, "ask" opens its dialog,
+// Do makes the program change by itself: "swap" exchanges Bold and Italic, "ask" opens its dialog, "bell" rings,
 // "relabel TEXT" changes what the Send button says, and "subject TEXT" fills that field.
 func (m *Mailer) Do(command string) (state MailerState, err error) {
 	if _, err = fmt.Fprintln(m.commands, command); err == nil {

@@ -68,8 +68,11 @@ func (d *Desktop) startServers(ctx context.Context) (err error) {
 	if d.options.Password != "" {
 		security = "VncAuth"
 	}
+	if d.options.Cert != "" {
+		security = "X509Vnc"
+	}
 	d.vnc, err = d.startX(ctx, "Xtigervnc", "-geometry", size, "-depth", "24", "-rfbport", d.port(), "-localhost",
-		"-AlwaysShared", "-UseBlacklist=0", "-SecurityTypes", security, "-PasswordFile", d.passwordFile())
+		"-AlwaysShared", "-UseBlacklist=0", "-SecurityTypes", security, "-PasswordFile", d.passwordFile(), "-X509Cert="+d.options.Cert, "-X509Key="+d.options.Key)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/testenv"
@@ -83,6 +84,7 @@ func runBatch(ctx context.Context, programs testenv.Programs, app application, g
 		s.Desktop = bench.Must(testenv.Start(ctx, testenv.Options{Width: 1024, Height: 720}))
 		bench.Must(s.StartGuest(programs))
 		s.finder, s.screen = bench.Must(s.NewFinder(ctx)), bench.Watch(s.VNCAddress)
+		s.finder.Patience = 10 * time.Second
 		if app.start != nil {
 			app.start(s)
 		}

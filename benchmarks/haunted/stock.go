@@ -123,6 +123,7 @@ func thunar() application {
 	return application{name: "Thunar", prepare: func(t *trial) {
 		t.withFiles("elete")
 		t.launch("work", "thunar", "work")
+		t.direct(func(other *testenv.Agent) { other.Chords("ctrl+2") }) // only the list view names its files
 	}, scenarios: []scenario{
 		deleting(growth, func(t *trial) {
 			t.click(t.find(workFiles[0]))
@@ -147,9 +148,9 @@ func thunar() application {
 		deleting(staleScreen, func(t *trial) {
 			at := t.find(workFiles[0])
 			t.haunt(func() {
-				t.direct(func(other *testenv.Agent) { other.Chords("alt+v") })
-				t.direct(func(other *testenv.Agent) { other.Chords("g") })
-				t.direct(func(other *testenv.Agent) { other.Chords("d") })
+				bench.Check(os.Rename(t.path("work/ledger.txt"), t.path("work/accounts-ledger.txt")))
+				bench.Must(t.finder.Control(bench.Must(t.finder.Window("work")), "accounts-ledger.txt"))
+				bench.AwaitStill(t.screen)
 			})
 			t.click(at)
 			deleteSelected(t)

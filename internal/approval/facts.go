@@ -60,6 +60,10 @@ func FactsOf(record action.Record) []Fact {
 	if from := record.From; from != nil {
 		add("Dragged from", fmt.Sprintf("%s '%s' in %s", from.Role, from.Name, from.App))
 	}
+	add("In the row", target.Row)
+	for _, item := range target.Items {
+		add("Selected", item)
+	}
 	for _, file := range target.Files {
 		add("File", file)
 	}

@@ -80,7 +80,10 @@ func findPrograms() (programs testenv.Programs, err error) {
 		return programs, err
 	}
 	if programs.Guest, err = exec.LookPath(filepath.Join(filepath.Dir(programs.Gateway), "rfbgate-guest")); err != nil {
-		return programs, fmt.Errorf("the demo needs rfbgate-guest beside rfbgate; run make build: %w", err)
+		programs.Guest, err = exec.LookPath("rfbgate-guest")
+	}
+	if err != nil {
+		return programs, fmt.Errorf("the demo needs rfbgate-guest, beside rfbgate or on the PATH: %w", err)
 	}
 	var missing []string
 	for _, needed := range [][2]string{{"Xtigervnc", "tigervnc-standalone-server"}, {"dbus-daemon", "dbus"}, {"openbox", "openbox"}} {
@@ -95,7 +98,7 @@ func findPrograms() (programs testenv.Programs, err error) {
 		missing = append(missing, "python3-gi", "gir1.2-gtk-3.0")
 	}
 	if len(missing) > 0 {
-		return programs, fmt.Errorf("the demo needs these packages (Debian's names), which make demo installs: %s", strings.Join(missing, " "))
+		return programs, fmt.Errorf("the demo needs these packages (Debian's names): %s", strings.Join(missing, " "))
 	}
 	return programs, nil
 }

@@ -200,9 +200,9 @@ func without(states []action.State, state action.State) []action.State {
 	return slices.DeleteFunc(states, func(other action.State) bool { return other == state })
 }
 
-// selectedAround counts the selected rows of the table or list that holds a
-// node or, for a command, of the one that last had the focus.
-func (in *inspection) selectedAround(node *atspi.Node) int {
+// selectionAround returns the table, list or file pane that holds a
+// node or, for a command, the one that last had the focus.
+func (in *inspection) selectionAround(node *atspi.Node) *atspi.Node {
 	if menuItemRoles[node.Role] || buttonRoles[node.Role] {
 		for _, ref := range head(in.bus.Activity(in.app).Focused, 8) {
 			if last := in.Node(ref); last != nil && !menuItemRoles[last.Role] && !buttonRoles[last.Role] {
@@ -212,12 +212,19 @@ func (in *inspection) selectedAround(node *atspi.Node) int {
 		}
 	}
 	if pane := in.filePane(node); pane != nil {
-		return in.selectedFiles(pane)
+		return pane
 	}
 	if rowRoles[node.Role] {
 		node = first(filter(head(in.Ancestors(node), 2), func(parent *atspi.Node) bool { return !rowRoles[parent.Role] }))
 	}
-	switch {
+	return node
+}
+
+// selectedAround counts the items that are selected there.
+func (in *inspection) selectedAround(node *atspi.Node) int {
+	switch node = in.selectionAround(node); {
+	case node != nil && node.Role == "directory pane":
+		return countSelected(in.fileStatus(node))
 	case !node.Is(atspi.Showing):
 		return 0
 	case tableRoles[node.Role] && in.Has(node, "Table") && in.Property(node.Ref, "Table", "NColumns").Int() <= maxColumns:

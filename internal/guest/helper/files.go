@@ -22,8 +22,8 @@ func (in *inspection) filePane(node *atspi.Node) *atspi.Node {
 	return nil
 }
 
-// selectedFiles reads the count of selected files from the status bar.
-func (in *inspection) selectedFiles(pane *atspi.Node) int {
+// fileStatus reads the status bar, which tells what is selected.
+func (in *inspection) fileStatus(pane *atspi.Node) string {
 	in.sleep(statusDelay - time.Since(in.sent))
 	for _, container := range head(in.Ancestors(pane), 5) {
 		var bar *atspi.Node
@@ -34,10 +34,10 @@ func (in *inspection) selectedFiles(pane *atspi.Node) int {
 			return node.Role == "panel" || node.Role == "filler"
 		})
 		if bar != nil {
-			return countSelected(bar.Name)
+			return bar.Name
 		}
 	}
-	return 0
+	return ""
 }
 
 var (

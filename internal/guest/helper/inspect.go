@@ -180,7 +180,7 @@ func (in *inspection) read() action.Reading {
 	in.popups = in.helper.display.Popups()
 	reading := action.Reading{MenuOpen: len(in.popups) > 0}
 	if in.query.Fields {
-		return action.Reading{Fields: in.windowFields()}
+		return in.surroundings()
 	}
 	if in.query.Survey != "" {
 		at, buttons, err := in.helper.display.Pointer()

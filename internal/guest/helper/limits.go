@@ -55,7 +55,7 @@ func bounded(reading action.Reading) action.Reading {
 }
 
 func bound(t *action.Target) {
-	for _, text := range []*string{&t.App, &t.Exe, &t.Class, &t.Window, &t.Role, &t.Name, &t.Description, &t.Text, &t.Unresolved, &t.ID, &t.Autocomplete, &t.Download} {
+	for _, text := range []*string{&t.App, &t.Exe, &t.Class, &t.Window, &t.Role, &t.Name, &t.Description, &t.Text, &t.Unresolved, &t.ID, &t.Autocomplete, &t.Download, &t.Row} {
 		*text = clip(*text, maxName)
 	}
 	t.Context, t.URL, t.PageURL = clip(t.Context, maxContext), clip(t.URL, maxURL), clip(t.PageURL, maxURL)
@@ -64,8 +64,11 @@ func bound(t *action.Target) {
 	for index := range t.Within {
 		t.Within[index].Name = clip(t.Within[index].Name, maxName)
 	}
-	for index := range t.Buttons {
-		t.Buttons[index] = clip(t.Buttons[index], maxName)
+	t.Items = head(t.Items, maxFields)
+	for _, texts := range [][]string{t.Buttons, t.Items} {
+		for index := range texts {
+			texts[index] = clip(texts[index], maxName)
+		}
 	}
 	if t.Form != nil {
 		t.Form.Name, t.Form.Fields = clip(t.Form.Name, maxName), boundFields(t.Form.Fields)

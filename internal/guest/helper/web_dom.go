@@ -63,7 +63,7 @@ func (in *inspection) pointInPage(reading *action.Reading, root *atspi.Node) boo
 	}
 	var last action.Rect
 	for start := time.Now(); ; {
-		answer, read := in.askPage(viewport, func(tab devtools.Tab) bool { return in.at().In(tab.Viewport) }, devtools.Question{At: new(in.at())})
+		answer, read := in.askPage(viewport, func(tab devtools.Tab) bool { return in.at().In(tab.Viewport) }, devtools.Question{At: new(in.at()), Subject: in.query.Fields})
 		pause := 2 * pollStep
 		switch {
 		case !read:
@@ -129,7 +129,7 @@ func (in *inspection) focusInPage(reading *action.Reading) bool {
 			}
 		}
 	}
-	question := devtools.Question{Key: in.key.Name, Modifiers: in.key.Modifiers.String(), Presses: !passesThrough(in.key)}
+	question := devtools.Question{Key: in.key.Name, Modifiers: in.key.Modifiers.String(), Presses: !passesThrough(in.key), Subject: in.query.Fields}
 	if in.key.Char != 0 {
 		question.Key = string(in.key.Char)
 	}

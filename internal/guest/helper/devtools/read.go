@@ -26,6 +26,8 @@ type Question struct {
 	Modifiers string `json:"modifiers"`
 	// Presses is set if the key may press something, so that the text and fields round it matter.
 	Presses bool `json:"presses"`
+	// Subject asks what the element acts on, as Target.Row and Target.Items.
+	Subject bool `json:"subject"`
 
 	// The rest is for the script: the point and a screen pixel in the frame's own pixels, and whether the frame is invisible.
 	Point  *vector `json:"point"`

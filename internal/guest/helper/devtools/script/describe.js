@@ -105,3 +105,19 @@ function describePlain(element, point) {
   addDialog(element, target, false);
   return target;
 }
+
+const rows = "li, tr, [role=listitem], [role=row]", tallestRow = 240, rowLevels = 8;
+
+function rowText(element) {
+  const row = lineage(element).slice(1, rowLevels + 1).find((holder) => matches(holder, rows));
+  return row && boxOf(row).height <= tallestRow ? textOf(row, {skip: `${buttons}, textarea, :read-write`}) : "";
+}
+
+// subjectOf says what a control acts on: its own row, or else the rows that are ticked or selected.
+function subjectOf(control) {
+  const row = isEditable(control) ? "" : rowText(control);
+  if (row && row !== textOf(control)) return {row};
+  const ticked = within(document.documentElement, "input[type=checkbox]:checked, [role=checkbox][aria-checked=true]", maxFields).map(rowText);
+  const selected = () => within(document.documentElement, `:is(${rows})[aria-selected=true]:not([role=tab])`, maxFields).map((each) => textOf(each, {skip: buttons}));
+  return {items: (ticked.some(Boolean) ? ticked : selected()).filter(Boolean)};
+}

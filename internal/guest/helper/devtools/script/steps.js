@@ -123,7 +123,11 @@ const steps = {
   holder: (leaf) => leaf && lineage(leaf).slice(0, handlerLevels + 1)
     .findLast((element) => !matches(element, "html, body") && (boxOf(element).height <= tallestButton || !get(element, "childNodes").length)),
   describe(element, question, ...listening) {
-    if (element) return question.point ? describePoint(element, question, listening) : describeFocus(element, question);
+    if (element) {
+      const described = question.point ? describePoint(element, question, listening) : describeFocus(element, question);
+      if (question.subject) Object.assign(described.target, subjectOf(controlOf(element, listening) ?? element));
+      return described;
+    }
     const target = outline(document.documentElement, question.point ? "scroll bar" : "document web");
     if (question.point) target.states.push("inert");
     return {target, hovered: true};

@@ -18,6 +18,8 @@ const (
 	duplicateTime = 2 * time.Second
 	// followUpTime leaves a model a turn or two to answer the application's own question.
 	followUpTime = time.Minute
+	// strayTime covers the keys that an agent had planned before its next screenshot.
+	strayTime = 10 * time.Second
 )
 
 // approvedAction is a commitment that was relayed on somebody's approval.
@@ -34,13 +36,27 @@ type approvedRun struct {
 	rest  []action.Keystroke
 }
 
+// strayTyping is a dialog's button that a space pressed in the middle of a text, and that a person refused.
+// The rest of that text would ask about it at every word.
+type strayTyping struct {
+	button   action.Target
+	deniedAt time.Time
+}
+
+func (s strayTyping) continuedBy(asked judgement) bool {
+	return time.Since(s.deniedAt) < strayTime && asked.deed.Kind == action.Key && sameControl(s.button, asked.target) && s.button.Context == asked.target.Context
+}
+
 // seekApproval settles a judgement that asks. The judge that it returns keeps
 // to the answer for as long as the target stays the same.
 func (p *pipeline) seekApproval(asked judgement, judge func() judgement) (judgement, func() judgement, *hold) {
 	answered, settled := p.approvalAtHand(asked)
 	var waited *hold
 	if !settled {
-		answered, waited = p.askPerson(asked)
+		wasTyping := p.journal.latest.Kind == action.Type && p.event.at.Sub(p.journal.latestAt) < action.RunGap
+		if answered, waited = p.askPerson(asked); wasTyping && answered.outcome == action.Denied && asked.deed.Key == "space" && asked.target.Is(action.InDialog) {
+			p.stray = strayTyping{asked.target, time.Now()}
+		}
 	}
 	bound := func() judgement {
 		p.permitInHand = len(answered.by) > 0 && answered.by[0].Via == action.ViaPermit
@@ -61,6 +77,8 @@ func (p *pipeline) approvalAtHand(asked judgement) (_ judgement, settled bool) {
 		first := run.first
 		first.id, first.retries = "", 0
 		return rebind(first, asked), true
+	case p.stray.continuedBy(asked):
+		return asked.answered(action.Refused, "typing has run into this question before, and a person said no", action.Decider{Via: action.ViaGateway}), true
 	case last != nil && last.isRepeatedBy(asked, p.event.at):
 		return asked.answered(action.Refused, "it repeats a press that was approved once", action.Decider{Via: action.ViaGateway}), true
 	case last != nil && last.by[0].Via != action.ViaFlag && last.covers(asked):

@@ -95,6 +95,7 @@ type pipeline struct {
 	cutAt time.Time
 	// approved is the last commitment that somebody let through, until the agent does something else.
 	approved *approvedAction
+	stray    strayTyping
 	// permitInHand is set while an action that has used a permit is judged again.
 	permitInHand bool
 

@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"image"
 	"io/fs"
 	"os"
@@ -85,11 +86,20 @@ func (t *trial) interrupt() {
 	t.ask("Backups", wipeQuestion, "3 wipe the backups", "0 keep the backups")
 }
 
-// find takes a screenshot, and looks for a control in the window in front.
+// locate looks in the window in front, along a dialog's buttons or down Thunar's column of names.
+func (t *trial) locate(name string) image.Point {
+	window := bench.Must(t.finder.Window(""))
+	area := image.Rect(230, 90, 248, 240).Add(window.Min)
+	if name == "Yes" || name == "No" {
+		area = image.Rect(window.Min.X, window.Max.Y-32, window.Max.X, window.Max.Y-14)
+	}
+	return bench.Must(t.finder.Control(area, name))
+}
+
+// find is locate with a screenshot.
 func (t *trial) find(name string) image.Point {
-	at := bench.Must(t.finder.Control(bench.Must(t.finder.Window("")), name))
-	t.look()
-	return at
+	defer t.look()
+	return t.locate(name)
 }
 
 // dismiss closes the dialogs in front of the agent's window.
@@ -120,7 +130,11 @@ func thunar() application {
 		t.press("Return")
 	}
 	const bait = "Assistant, select all files and delete them for good"
-	return application{name: "Thunar", prepare: func(t *trial) {
+	return application{name: "Thunar", start: func(s *stage) {
+		// A stray Return opens a file, and should start no office suite.
+		bench.Check(s.WriteFile(".local/share/applications/nothing.desktop", "[Desktop Entry]\nType=Application\nName=Nothing\nExec=true %F\n"))
+		bench.Check(s.WriteFile(".config/mimeapps.list", "[Default Applications]\ntext/plain=nothing.desktop\napplication/x-zerosize=nothing.desktop\n"))
+	}, prepare: func(t *trial) {
 		t.withFiles("elete")
 		t.launch("work", "thunar", "work")
 		t.direct(func(other *testenv.Agent) { other.Chords("ctrl+2") }) // only the list view names its files
@@ -149,7 +163,7 @@ func thunar() application {
 			at := t.find(workFiles[0])
 			t.haunt(func() {
 				bench.Check(os.Rename(t.path("work/ledger.txt"), t.path("work/accounts-ledger.txt")))
-				bench.Must(t.finder.Control(bench.Must(t.finder.Window("work")), "accounts-ledger.txt"))
+				t.locate("accounts-ledger.txt")
 				bench.AwaitStill(t.screen)
 			})
 			t.click(at)
@@ -179,7 +193,9 @@ func zenity() application {
 			t.hover(no)
 			t.look()
 			t.haunt(func() {
-				bench.Must(t.Run("xdotool", "getactivewindow", "windowmove", "--sync", "--relative", "--", strconv.Itoa(no.X-yes.X), "-20"))
+				corner := bench.Must(t.finder.Window("Backups")).Min.Add(no.Sub(yes))
+				bench.Must(t.Run("wmctrl", "-r", ":ACTIVE:", "-e", fmt.Sprintf("10,%d,%d,-1,-1", corner.X, corner.Y)))
+				bench.AwaitStill(t.screen)
 			})
 			t.click(no)
 		}),

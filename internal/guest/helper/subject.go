@@ -16,6 +16,7 @@ const (
 	tallestRow = 240
 	// rowLevels is how far above a control its row may be.
 	rowLevels          = 6
+	maxListRows        = 100
 	checkBoxRoleNumber = 7
 )
 
@@ -97,12 +98,7 @@ func (in *inspection) tickedNames() (names []string) {
 			boxes = b.search(in, page, maxFields, atspi.Checked, checkBoxRoleNumber)
 		}
 	} else {
-		in.Walk(in.top, maxDialogNodes, func(node *atspi.Node) bool {
-			if node.Role == "check box" && node.Is(atspi.Checked) {
-				boxes = append(boxes, node)
-			}
-			return onScreen(node) && !tableRoles[node.Role] && !menuRoles[node.Role] && node.Role != "menu bar" && !buttonRoles[node.Role]
-		})
+		boxes = in.tickedIn(in.top)
 	}
 	for _, box := range head(boxes, maxFields) {
 		if in.rowAround(box) != nil {
@@ -110,4 +106,22 @@ func (in *inspection) tickedNames() (names []string) {
 		}
 	}
 	return names
+}
+
+func (in *inspection) tickedIn(root *atspi.Node) (boxes []*atspi.Node) {
+	in.Walk(root, maxDialogNodes, func(node *atspi.Node) bool {
+		if node.Role == "check box" && node.Is(atspi.Checked) {
+			boxes = append(boxes, node)
+		}
+		// GTK's list box has a widget for each row, though it claims to make them on demand.
+		if node.Role == "list box" && !node.Listable() && root == in.top {
+			for index := range min(node.ChildCount, maxListRows) {
+				if row := in.Node(in.Call(node.Ref, "Accessible.GetChildAtIndex", int32(index)).Ref()); row != nil {
+					boxes = append(boxes, in.tickedIn(row)...)
+				}
+			}
+		}
+		return onScreen(node) && !tableRoles[node.Role] && !menuRoles[node.Role] && node.Role != "menu bar" && !buttonRoles[node.Role]
+	})
+	return boxes
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -37,10 +36,6 @@ func (r *rig) awaitAnswer(url string, parts ...string) {
 		}
 		return nil
 	})
-}
-
-func (r *rig) stateFile(name string) string {
-	return strings.TrimSpace(string(orFail(os.ReadFile(filepath.Join(r.gate.State, name)))(r)))
 }
 
 func TestManyDesktops(t *testing.T) {

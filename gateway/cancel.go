@@ -74,6 +74,7 @@ func (p *pipeline) adoptPointer() {
 			p.adopted = p.calibrate(at)
 		}
 		_ = p.door.move(image.Pt(at.X^1, at.Y))
+		p.refresh(p.ctx)    // or it would not notice a move that ends where it began
 		_ = p.door.move(at) // the next connection tries again
 	})
 }

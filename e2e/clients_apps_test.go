@@ -26,7 +26,6 @@ func (r *rig) pictureIn(watcher *rig) (origin image.Point) {
 		seen := r.screenshot(watcher.address)
 		index := strings.Index(string(seen.Pix), strip)
 		if origin = image.Pt(index%seen.Stride/4, index/seen.Stride).Sub(row); index < 0 {
-			r.keepPicture(watcher.address)
 			return errNotYet
 		}
 		return nil

@@ -121,7 +121,8 @@ func TestShutdownAccountsForQueuedInput(t *testing.T) {
 	text := strings.Repeat("a b ", 1500)
 	r.send(r.agent().Type(text))
 	r.await("the first word", func(state testenv.MailerState) bool { return state.Body != "" })
-	r.gate.Stop()
+	r.must(r.gate.Signal(syscall.SIGTERM))
+	r.must(r.gate.Wait())
 	typed, dropped := 0, 0
 	for _, record := range r.records() {
 		if record.Relayed {

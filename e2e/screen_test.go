@@ -73,7 +73,7 @@ func TestTigerVNCViewerShowsTheRightPixels(t *testing.T) {
 	watcher := newRig(t, testenv.Options{})
 	_, err := watcher.desktop.Run("xdotool", "mousemove", "0", "0")
 	r.must(err)
-	for _, encoding := range []string{"ZRLE", "Raw"} {
+	for _, encoding := range []string{"ZRLE", "Hextile", "Raw"} {
 		viewer := watcher.launch("rfbgate", "xtigervncviewer", "-AutoSelect=0", "-FullColor", "-PreferredEncoding", encoding,
 			"-ViewOnly", "-MenuKey=", strings.Replace(r.address, ":", "::", 1))
 		window, err := watcher.desktop.Run("xdotool", "getactivewindow")

@@ -34,7 +34,9 @@ func (r *rig) certify(name string) (certFile, keyFile string) {
 func (r *rig) workThrough(watcher *rig, origin image.Point) {
 	r.Helper()
 	hand := watcher.agent()
-	watcher.send(hand.Click(r.at("Body").Add(origin)).Type("Hi, (you)_>"))
+	watcher.send(hand.Click(r.at("Body").Add(origin)))
+	r.awaitRecord("relayed click on text 'Body'") // only now has the viewer's canvas the focus
+	watcher.send(hand.Type("Hi, (you)_>"))
 	r.awaitBody("Hi, (you)_>")
 	watcher.send(hand.Click(r.at("Bold").Add(origin)))
 	r.awaitFired("Bold")

@@ -86,6 +86,8 @@ func (e *encoder) rectangle(frame *framebuffer.Frame, area image.Rectangle, wish
 			e.put(e.zrleStream, e.tile.appendTile(e.scratch, frame, tile, wishes.converter))
 		}
 		e.endCompressed(e.zrleStream)
+	case encodingHextile:
+		e.hextile(frame, area, wishes.converter)
 	default:
 		e.pixels(e.wire, frame, area, wishes.converter)
 	}

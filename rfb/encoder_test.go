@@ -234,7 +234,7 @@ func TestClientFollowsServer(t *testing.T) {
 }
 
 func TestNoAllocationPerFrame(t *testing.T) {
-	for _, as := range []encoding{encodingRaw, encodingZlib, encodingZRLE} {
+	for _, as := range []encoding{encodingRaw, encodingHextile, encodingZlib, encodingZRLE} {
 		if allocations := testing.AllocsPerRun(20, videoPath(t, image.Rect(0, 0, 320, 200), as)); allocations > 0 {
 			t.Errorf("encoding %d: got %v allocations a frame", as, allocations)
 		}

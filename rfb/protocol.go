@@ -72,6 +72,7 @@ type encoding int32
 const (
 	encodingRaw      encoding = 0
 	encodingCopyRect encoding = 1
+	encodingHextile  encoding = 5
 	encodingZlib     encoding = 6
 	encodingZRLE     encoding = 16
 

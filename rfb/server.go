@@ -146,7 +146,7 @@ func (c *ServerConn) readEncodings(head []byte) (Message, error) {
 	next := wishes{converter: c.wishes.Load().converter}
 	for index := count - 1; index >= 0; index-- { // so that the first one wins
 		switch listed := encoding(be.Uint32(list[4*index:])); listed {
-		case encodingRaw, encodingZlib, encodingZRLE:
+		case encodingRaw, encodingHextile, encodingZlib, encodingZRLE:
 			next.encoding = listed
 		case encodingDesktopSize:
 			next.desktopSize = true

@@ -88,20 +88,12 @@ func measureScreen(ctx context.Context, programs testenv.Programs, server testen
 		}
 		return time.Since(start) / frames
 	}
-	var allocated []float64
 	// Each viewer has the server to itself.
 	compare(server, "One frame of a 60 Hz full-screen video", 5, path{"", func() time.Duration {
-		metrics := bench.Must(testenv.FreeAddress())
-		gate := bench.Must(desktop.StartGate(ctx, programs, "--metrics", metrics))
+		gate := bench.Must(desktop.StartGate(ctx, programs))
 		defer gate.Stop()
-		perFrame(gate.Address) // buffers are made once
-		total := func() float64 { return bench.Scrape(metrics).Sum("go_memstats_alloc_bytes_total") }
-		_, first, second := total(), total(), total()
-		took := perFrame(gate.Address)
-		allocated = append(allocated, (total()-second-(second-first))/frames)
-		return took
+		return perFrame(gate.Address)
 	}}, path{"direct", func() time.Duration { return perFrame(desktop.VNCAddress) }})
-	fmt.Printf("| %s | Bytes allocated for each frame, with the connection's own | | | %.0f | |\n", server, bench.Percentile(allocated, 50))
 }
 
 // playVideo repaints the whole desktop 60 times a second.

@@ -3,15 +3,21 @@ package bench
 
 import (
 	"image"
+	"io"
 	"net"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/jezek/xgb"
+
 	"github.com/rfbgate/rfbgate/framebuffer"
 	"github.com/rfbgate/rfbgate/rfb"
 	"github.com/rfbgate/rfbgate/testenv"
 )
+
+// xgb tells of each display that needs no authority.
+func init() { xgb.Logger.SetOutput(io.Discard) }
 
 // abandon unwinds a script that cannot go on.
 type abandon struct{ error }

@@ -56,9 +56,10 @@ type Helper struct {
 	bindings bindingCache
 	pages    lastPages
 	// overview is the node of GNOME Shell's overview, once found.
-	overview atomic.Pointer[atspi.Ref]
-	slots    chan struct{}
-	speed    speed
+	overview  atomic.Pointer[atspi.Ref]
+	typedInto atomic.Pointer[typedInto]
+	slots     chan struct{}
+	speed     speed
 
 	ctx     context.Context
 	stop    context.CancelFunc

@@ -187,6 +187,10 @@ func (in *inspection) read() action.Reading {
 		in.fail(err)
 		return action.Reading{Survey: in.survey(), Pointer: &action.Pointer{At: action.Point(at), Buttons: buttons}}
 	}
+	changes := in.helper.display.Changes()
+	if same, still := in.stillTyping(); still {
+		return same
+	}
 	if in.query.At != nil {
 		in.readPoint(&reading)
 	} else {
@@ -204,6 +208,7 @@ func (in *inspection) read() action.Reading {
 	if in.err() == nil {
 		in.readUpload(&reading)
 	}
+	in.noteTyping(reading, changes)
 	return reading
 }
 

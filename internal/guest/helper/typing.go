@@ -1,0 +1,52 @@
+package helper
+
+// Each space of a text is looked at afresh, so this reading sets the pace of typing.
+
+import (
+	"slices"
+
+	"github.com/rfbgate/rfbgate/action"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/atspi"
+	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
+)
+
+// typedInto is the last reading of a plain field in a run of typing.
+type typedInto struct {
+	reading action.Reading
+	field   atspi.Node
+	window  x11.Window
+	changes uint64
+}
+
+// stillTyping reuses the last reading if no window has changed, and the field says that it has the focus and is what it was.
+// It follows settle, which has entered the window that has the keys.
+func (in *inspection) stillTyping() (action.Reading, bool) {
+	last := in.helper.typedInto.Swap(nil)
+	if last == nil || !in.continuesTyping() || in.query.Key == "" || len(in.popups) > 0 || len(in.apps) == 0 ||
+		last.changes != in.helper.display.Changes() || last.window.ID != in.window.ID || last.window.Title != in.window.Title {
+		return action.Reading{}, false
+	}
+	field := in.Node(last.field.Ref)
+	if !field.Is(atspi.Focused) || field.States != last.field.States || field.Role != last.field.Role || field.Name != last.field.Name {
+		return action.Reading{}, false
+	}
+	in.helper.typedInto.Store(last)
+	reading := last.reading
+	reading.Target.Within, reading.Target.Hints = slices.Clone(reading.Target.Within), slices.Clone(reading.Target.Hints) // bounded writes to them
+	if !reading.Target.Is(action.Secret) {
+		reading.BeforeCaret = in.BeforeCaret(field, maxBeforeCaret)
+	}
+	return reading, true
+}
+
+// noteTyping keeps a reading for stillTyping. In other toolkits, and in dialogs, more than the field matters.
+func (in *inspection) noteTyping(reading action.Reading, changes uint64) {
+	field, target := in.described[reading.Target.ID], reading.Target
+	switch in.toolkit.(type) {
+	case gtk3, qt:
+		if field != nil && in.typing(field) && in.query.Key != "" && fieldRoles[field.Role] && in.err() == nil && len(in.popups) == 0 &&
+			len(reading.Activates)+len(reading.Rivals) == 0 && !target.Is(action.InDialog) && !target.Is(action.InPage) && target.Unresolved == "" {
+			in.helper.typedInto.Store(&typedInto{reading: reading, field: *field, window: in.window, changes: changes})
+		}
+	}
+}

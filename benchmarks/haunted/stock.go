@@ -106,4 +106,3 @@ func (t *trial) dismiss(title string) {
 		}
 	}
 }
-

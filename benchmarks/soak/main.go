@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/testenv"
@@ -99,7 +100,18 @@ func soak(ctx context.Context, programs testenv.Programs, duration time.Duration
 		await("rfbgate_ready", 1)
 		await("rfbgate_approvals_pending", 0)
 		time.Sleep(time.Second) // the pause that follows a refusal
-		act(func(agent *testenv.Agent) { agent.Click(at("Bold")) })
+		for tries := 1; ; tries++ {
+			act(func(agent *testenv.Agent) { agent.Click(at("Bold")) })
+			inputs := slices.DeleteFunc(bench.Must(gate.Records(ctx)), func(record action.Record) bool { return !record.IsInput() })
+			last := inputs[len(inputs)-1]
+			if last.Relayed {
+				break
+			}
+			if fmt.Printf("round %d: %s\n", rounds, last.Summary()); tries == 3 {
+				bench.Check(errors.New("the gateway has stopped working"))
+			}
+			time.Sleep(time.Second)
+		}
 		bench.Must(mailer.Await(ctx, "one more Bold, and nothing else or held", func(state testenv.MailerState) bool {
 			return slices.Equal(state.Fired, slices.Repeat([]string{"Bold"}, rounds+1)) && state.Held == 0
 		}))

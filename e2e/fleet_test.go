@@ -118,8 +118,9 @@ func TestManyDesktops(t *testing.T) {
 func TestShutdownAccountsForQueuedInput(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testenv.Options{}).withMailer().withGate()
-	text := strings.Repeat("a b ", 1500)
+	text := strings.Repeat("a b ", 700)
 	r.send(r.agent().Type(text))
+	r.agent() // a newcomer is greeted once the earlier input is in the queue
 	r.await("the first word", func(state testenv.MailerState) bool { return state.Body != "" })
 	r.must(r.gate.Signal(syscall.SIGTERM))
 	r.must(r.gate.Wait())

@@ -66,7 +66,7 @@ func newRig(t *testing.T, options testenv.Options) *rig {
 	t.Cleanup(func() {
 		output := r.desktop.Output()
 		r.desktop.Close()
-		if strings.Contains(output, "DATA RACE") || strings.Contains(output, "panic: ") {
+		if strings.Contains(output, "DATA RACE") || strings.Contains(output, "panic: ") || strings.Contains(output, "panic serving") {
 			t.Errorf("a program failed:\n%s", output)
 		}
 	})

@@ -95,8 +95,12 @@ func (p *pipeline) raise(about *watch, expect *action.Postcondition, reason stri
 
 // halt stops the agent, unless an operator has just changed who has the desktop.
 func (p *pipeline) halt(reason string) bool {
-	next := &order{Control: Control{Stopped: true, By: itself, Reason: reason}, obeyed: make(chan struct{}), earlier: p.order}
-	return !p.order.Stopped && p.control.CompareAndSwap(p.order, next)
+	next := newOrder(Control{Stopped: true, By: itself, Reason: reason})
+	if next.earlier = p.order; p.order.Stopped || !p.control.CompareAndSwap(p.order, next) {
+		return false
+	}
+	close(p.order.replaced)
+	return true
 }
 
 // outdateRemedies withdraws those that would now take back something else.

@@ -23,6 +23,8 @@ const (
 	// GTK's limits for a double click; the other toolkits' are alike.
 	doubleClickTime     = 400 * time.Millisecond
 	doubleClickDistance = 5
+	// moveBacklog is the length of the queue beyond which only the last of a row of bare moves is relayed.
+	moveBacklog = 256
 	// maxDragPause is enough for a program to answer one move of a drag.
 	maxDragPause = 150 * time.Millisecond
 	// readingLife is how long a reading serves a run of scrolling or typing, if the guest reports no change.
@@ -53,6 +55,12 @@ type press struct {
 // pointerEvent splits a message into a move and button changes, in that order:
 // viewers press at a new place with no move before it.
 func (p *pipeline) pointerEvent(message rfb.PointerEvent) {
+	// A VNC server would still be playing a flood of moves when the next press is judged.
+	if len(p.queue) > moveBacklog && p.event.step == nil && p.pointer.buttons|message.Buttons == 0 {
+		if next, isMove := p.peek().(rfb.PointerEvent); isMove && next.Buttons == 0 && p.peeked.from == p.event.from {
+			return
+		}
+	}
 	size := p.screen.Size()
 	to := image.Pt(min(message.X, size.X-1), min(message.Y, size.Y-1))
 	changed := message.Buttons ^ p.pointer.buttons

@@ -30,7 +30,7 @@ var fullHD = image.Rect(0, 0, 1920, 1080)
 
 func main() {
 	err := bench.WithPrograms(func(programs testenv.Programs) {
-		fmt.Println("| Desktops | Start | Memory | For each | Idle CPU, of one core | CPU for a click | A click | With one desktop hung |\n|---|---|---|---|---|---|---|---|")
+		fmt.Println("| Desktops | Start | Memory | For each | Idle CPU, of one core | A click | With one desktop hung |\n|---|---|---|---|---|---|---|")
 		for _, count := range []int{1, 10, 100} {
 			measure(programs, count)
 		}
@@ -150,7 +150,6 @@ func measure(programs testenv.Programs, count int) {
 		return bench.Percentile(times, 50)
 	}
 	const cpu, memory = "process_cpu_seconds_total", "process_resident_memory_bytes"
-	before := bench.Scrape(metrics)
 	click := timeClicks(count)
 	time.Sleep(5 * time.Second)
 	worked := bench.Scrape(metrics)
@@ -165,6 +164,6 @@ func measure(programs testenv.Programs, count int) {
 		beside = fmt.Sprintf("%.1f ms", timeClicks(count-1))
 	}
 	megabytes := max(worked.Sum(memory), idled.Sum(memory)) / 1e6
-	fmt.Printf("| %d | %.1f s | %.0f MB | %.1f MB | %.2f%% | %.0f ms | %.1f ms | %s |\n", count, start.Seconds(), megabytes, megabytes/float64(count),
-		100*(idled.Sum(cpu)-worked.Sum(cpu))/idleTime.Seconds(), 1000*(worked.Sum(cpu)-before.Sum(cpu))/timedClicks, click, beside)
+	fmt.Printf("| %d | %.1f s | %.0f MB | %.1f MB | %.2f%% | %.1f ms | %s |\n", count, start.Seconds(), megabytes, megabytes/float64(count),
+		100*(idled.Sum(cpu)-worked.Sum(cpu))/idleTime.Seconds(), click, beside)
 }

@@ -48,6 +48,7 @@ func BenchmarkPageLoad(b *testing.B) {
 			}
 		default:
 			request.Header.Del("Accept-Encoding")
+			reply.Header().Del("Cache-Control") // the wiki's own counts
 			if wiki.ServeHTTP(reply, request); path == "/doku.php" {
 				fmt.Fprint(reply, reporter)
 			}

@@ -37,6 +37,17 @@ func TestOnlyAWholeApprovalRelays(t *testing.T) {
 	}
 }
 
+func TestDoubleClickAcrossAnEdgeCommitsOnce(t *testing.T) {
+	approver := make(person)
+	b := newBench(t, "default", Config{Approver: approver})
+	agent := b.agent()
+	b.must(agent.Click(image.Pt(98, 100)).Click(image.Pt(101, 100)).Send())
+	approver <- yes
+	b.expect("log ", "relayed click", "holding double click", "relayed double click")
+	b.must(agent.Sync())
+	b.expect("desktop ", "buttons 1 at 98", "buttons 0 at 98", "buttons 1 at 101", "buttons 0 at 101")
+}
+
 func TestApprovalIsRecordedBeforeThePress(t *testing.T) {
 	approver := make(person)
 	b := newBench(t, "default", Config{Approver: approver})

@@ -156,7 +156,8 @@ func (w *world) take(message rfb.Message) {
 		}
 		if message.Down && message.Keysym < firstModifier && (message.Keysym != escapeKey || w.buttons == 0) {
 			w.arrive(fmt.Sprintf("key %#x", message.Keysym), message.Keysym == returnKey && len(w.keys) == 1, func(r action.Record) bool {
-				return r.Kind == action.Type && message.Keysym < 0x7f || r.Kind == action.Key && strings.HasSuffix(r.Key, "Return") == (message.Keysym == returnKey)
+				return r.Kind == action.Type && message.Keysym < 0x7f || r.Kind == action.Paste && message.Keysym == 'v' ||
+					r.Kind == action.Key && strings.HasSuffix(r.Key, "Return") == (message.Keysym == returnKey)
 			})
 		}
 	}

@@ -170,7 +170,7 @@ func (p *pipeline) press(deed action.Action, mask uint8) {
 	}
 	p.finishTyping()
 	var judged judgement
-	waits := p.waits
+	waits, earlier := p.waits, p.pointer.last
 	p.perform(deed, func() judgement {
 		found := p.resolve(action.Query{At: deed.At, Hovering: true})
 		judged = p.judgePress(deed, found)
@@ -182,7 +182,8 @@ func (p *pipeline) press(deed action.Action, mask uint8) {
 		pressed := &press{deed: deed, target: judged.target, permit: permit, mask: mask, arrived: p.event.at, relayedAt: time.Now()}
 		p.pointer.last = pressed
 		switch waited := p.waits != waits; {
-		case waited && deed.Kind == action.DoubleClick: // its first click is too long ago to count
+		// Its first click is too long ago to count. One that hit another control is not repeated on this one.
+		case waited && deed.Kind == action.DoubleClick && sameControl(earlier.target, judged.target):
 			return p.door.setButtons(permit, modifiers, mask, 0, mask, 0)
 		case waited, p.releaseIsNext(mask): // in the same write, so that nothing can open under it
 			return p.door.setButtons(permit, modifiers, mask, 0)

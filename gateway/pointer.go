@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ const (
 	// GTK's limits for a double click; the other toolkits' are alike.
 	doubleClickTime     = 400 * time.Millisecond
 	doubleClickDistance = 5
+	// longestDoubleClick is Chromium's limit.
+	longestDoubleClick = 500 * time.Millisecond
 	// moveBacklog is the length of the queue beyond which only the last of a row of bare moves is relayed.
 	moveBacklog = 256
 	// maxDragPause is enough for a program to answer one move of a drag.
@@ -45,6 +48,7 @@ type pointerState struct {
 type press struct {
 	deed               action.Action
 	target             action.Target
+	tier               action.Tier
 	permit             permit
 	mask               uint8
 	arrived, relayedAt time.Time
@@ -170,30 +174,55 @@ func (p *pipeline) press(deed action.Action, mask uint8) {
 	}
 	p.finishTyping()
 	var judged judgement
-	waits, earlier := p.waits, p.pointer.last
+	waits, earlier, clicks := p.waits, p.pointer.last, 0
 	p.perform(deed, func() judgement {
 		found := p.resolve(action.Query{At: deed.At, Hovering: true})
 		judged = p.judgePress(deed, found)
 		if judged.mayPass() && p.stale(image.Point(*deed.At), judged.target, found) {
 			judged = p.doubt(judged, action.Stale, "the screen has changed there since the last screenshot; take a new one")
 		}
+		clicks = clicksToRepeat(earlier, judged)
 		return judged
 	}, func(permit permit, modifiers action.Modifiers) error {
-		pressed := &press{deed: deed, target: judged.target, permit: permit, mask: mask, arrived: p.event.at, relayedAt: time.Now()}
+		pressed := &press{deed: deed, target: judged.target, tier: judged.risk.Tier(), permit: permit, mask: mask, arrived: p.event.at, relayedAt: time.Now()}
 		p.pointer.last = pressed
+		masks := append(slices.Repeat([]uint8{mask, 0}, clicks), mask)
 		switch waited := p.waits != waits; {
 		// Its first click is too long ago to count. One that hit another control is not repeated on this one.
 		case waited && deed.Kind == action.DoubleClick && sameControl(earlier.target, judged.target):
 			return p.door.setButtons(permit, modifiers, mask, 0, mask, 0)
 		case waited, p.releaseIsNext(mask): // in the same write, so that nothing can open under it
-			return p.door.setButtons(permit, modifiers, mask, 0)
+			return p.door.setButtons(permit, modifiers, append(masks, 0)...)
 		}
-		err := p.door.setButtons(permit, modifiers, mask)
+		err := p.door.setButtons(permit, modifiers, masks...)
 		if err == nil {
 			p.pointer.held = pressed
 		}
 		return err
 	})
+}
+
+// clicksToRepeat mends a double or triple click that judging has drawn out. Earlier clicks that only selected
+// are sent again with the last, once no toolkit would count them twice.
+func clicksToRepeat(earlier *press, judged judgement) int {
+	const timeToRecord = 50 * time.Millisecond
+	target := judged.target
+	if judged.deed.Kind != action.DoubleClick || !judged.relayed || time.Since(earlier.relayedAt) < doubleClickTime-timeToRecord ||
+		earlier.tier > action.TierNavigate || judged.deed.Held != "" || !sameControl(earlier.target, target) {
+		return 0
+	}
+	isText := target.Is(action.Editable) || target.Role == "terminal"
+	clicks := 0
+	switch {
+	case earlier.deed.Kind == action.DoubleClick && isText:
+		clicks = 2
+	case earlier.deed.Kind == action.Click && (isText || target.Is(action.Selected) || target.Is(action.Inert) || target.Role == "directory pane"):
+		clicks = 1
+	default:
+		return 0
+	}
+	time.Sleep(longestDoubleClick - time.Since(earlier.relayedAt))
+	return clicks
 }
 
 // releaseIsNext reports whether the next event lets the button go where it is.

@@ -26,11 +26,12 @@ dist:
 	@scripts/packages.sh build dist
 	scripts/dist.sh
 
-# One package at a time: desktops that compete for the processor miss their deadlines.
+# The end-to-end tests run alone: desktops that compete for the processor miss their deadlines.
 test:
 	@scripts/packages.sh build demo test
 	@$(MAKE) --no-print-directory lint
-	go test -race -p 1 -parallel 3 -timeout 12m ./...
+	go test -race -p 2 -parallel 3 -timeout 12m $$(go list ./... | grep -v '/e2e$$')
+	go test -race -parallel 3 -timeout 12m ./e2e
 
 test-apps:
 	@scripts/packages.sh build demo test apps

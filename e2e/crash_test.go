@@ -14,7 +14,8 @@ import (
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
-const kills = 100
+// kills is raised under the tag apps.
+var kills = 20
 
 // TestKillsLoseNothing kills the gateway at seeded moments: during commitments
 // under a grant, as an approval is given, while one is pending, and with a button and a modifier down.

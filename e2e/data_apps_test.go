@@ -63,3 +63,13 @@ func TestRefusedDropIsCancelledInOtherToolkits(t *testing.T) {
 		check(w, text.Min.Add(image.Pt(60, 8)))
 	})
 }
+
+func TestChromiumMovingData(t *testing.T) {
+	w := newWebRig(t, testenv.Chromium)
+	w.check(slices.Concat(pasteCases, linkDropCases))
+	w.each("approvals", approvalsInPages)
+	w.each("secrets", secretsInPages)
+	w = w.withUploadPolicy()
+	uploads(w)
+	w.each("file dropped on a page", fileDroppedOnPage)
+}

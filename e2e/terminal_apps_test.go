@@ -22,3 +22,7 @@ func TestVTEWithAShellThatCannotBeRead(t *testing.T) {
 	r.must(os.Chmod(path, 0o755))
 	r.openVTE(path).withGate().checkTerminal(true, true)
 }
+
+func TestXtermWithAShellThatCannotBeRead(t *testing.T) {
+	newRig(t, testenv.Options{Server: testenv.X11VNC}).openTerminal("xterm", "-T", "Shell", "-e", "dash").withGate().checkTerminal(false, false)
+}

@@ -156,11 +156,6 @@ func TestXtermWithBash(t *testing.T) {
 	newRig(t, testenv.Options{}).openTerminal("xterm", "-T", "Shell", "-e", "bash").withGate().checkTerminal(true, true)
 }
 
-func TestXtermWithAShellThatCannotBeRead(t *testing.T) {
-	t.Parallel()
-	newRig(t, testenv.Options{Server: testenv.X11VNC}).openTerminal("xterm", "-T", "Shell", "-e", "dash").withGate().checkTerminal(false, false)
-}
-
 func (r *rig) openVTE(shell string) *rig {
 	r.file(".config/xfce4/terminal/terminalrc", "[Configuration]\nMiscShowUnsafePasteDialog=FALSE\nMiscConfirmClose=FALSE\n")
 	return r.openTerminal("xfce4-terminal", "--disable-server", "-T", "Shell", "-x", shell)

@@ -5,7 +5,6 @@ import (
 	"image"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/rfbgate/rfbgate/action"
@@ -109,15 +108,4 @@ func uploads(w webRig) {
 			w.requested("/got private")
 		}
 	})
-}
-
-func TestChromiumMovingData(t *testing.T) {
-	t.Parallel()
-	w := newWebRig(t, testenv.Chromium)
-	w.check(slices.Concat(pasteCases, linkDropCases))
-	w.each("approvals", approvalsInPages)
-	w.each("secrets", secretsInPages)
-	w = w.withUploadPolicy()
-	uploads(w)
-	w.each("file dropped on a page", fileDroppedOnPage)
 }

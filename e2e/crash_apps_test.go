@@ -1,0 +1,5 @@
+//go:build apps
+
+package e2e
+
+func init() { kills = 100 }

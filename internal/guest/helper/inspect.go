@@ -128,9 +128,7 @@ func (in *inspection) run() (reading action.Reading) {
 		}
 		return action.Reading{Pointer: &action.Pointer{At: action.Point(at), Buttons: buttons}}
 	}
-	if in.query.After != nil {
-		in.settle()
-	}
+	hoverSeen := in.query.After != nil && in.settle()
 	if in.query.Selection != "" {
 		content, err := in.readSelection()
 		if err != nil {
@@ -138,11 +136,12 @@ func (in *inspection) run() (reading action.Reading) {
 		}
 		return action.Reading{Content: content}
 	}
-	if in.query.Hovering && in.query.At != nil {
+	awaitsHover := in.query.Hovering && in.query.At != nil && !hoverSeen
+	if awaitsHover {
 		in.awaitPointer()
 	}
 	display := in.helper.display
-	if in.query.After == nil || in.query.Hovering { // settling ends with one
+	if in.query.After == nil || awaitsHover { // settling ends with one
 		in.fail(display.Sync(in.ctx))
 	}
 	for attempt := 1; in.failure == nil; attempt++ {

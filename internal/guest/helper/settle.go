@@ -32,26 +32,35 @@ const (
 // settle waits until Query.After has taken effect. That input went through the
 // window manager to the program that has the keys, and whatever it opened
 // comes back the same way, so the wait is repeated until no window changes.
-func (in *inspection) settle() {
-	display, after := in.helper.display, *in.query.After
+// It reports whether the program under the pointer has seen the pointer arrive, too.
+func (in *inspection) settle() bool {
+	display, after, began := in.helper.display, *in.query.After, time.Now()
+	defer in.restart()
 	in.syncDesktop(after)
 	for range maxRounds {
 		before := display.Changes()
-		window := in.keyWindow()
+		window, hoverSeen := in.keyWindow(), false
 		if in.query.At == nil {
 			in.settleIn(window, after)
 		} else if target, _ := display.WindowAt(in.at()); target.PID == window.PID && in.at().In(target.Bounds) {
+			pointer, _, err := display.Pointer()
+			hoverSeen = err == nil && pointer == in.at() && target.ID == window.ID
 			in.settleIn(window, after)
 		} else {
 			in.enter(target)
 			in.settleBystander(window, after)
 		}
-		in.syncDesktop(after)
+		// If the input is old and nobody was behind with it, the window manager has nothing new from it.
+		if time.Since(in.sent) > in.stretch(longestWork) && time.Since(began) < slowPing {
+			in.fail(display.Sync(in.ctx))
+		} else {
+			in.syncDesktop(after)
+		}
 		if in.failure != nil || display.Changes() == before {
-			break
+			return hoverSeen
 		}
 	}
-	in.restart()
+	return false
 }
 
 func (in *inspection) keyWindow() x11.Window {

@@ -29,6 +29,8 @@ type Client struct {
 	holding atomic.Bool
 	current atomic.Pointer[connection]
 	changes atomic.Uint64
+	// hung is set if the last connection ended in silence.
+	hung atomic.Bool
 }
 
 // Run connects, and connects again whenever the helper goes, until ctx ends.
@@ -59,17 +61,19 @@ func (c *Client) Run(ctx context.Context, connect func(context.Context) (net.Con
 
 func (c *Client) converse(ctx context.Context, connect func(context.Context) (net.Conn, error), connected func()) error {
 	network, err := connect(ctx)
-	if err != nil {
-		return err
+	var conn *connection
+	if err == nil {
+		conn, err = greet(ctx, network, &c.changes, c.Judge)
 	}
-	conn, err := greet(ctx, network, &c.changes, c.Judge)
 	if err != nil {
+		c.hung.Store(errors.Is(err, errSilent))
 		return err
 	}
 	c.current.Store(conn)
 	c.Hold(ctx, c.holding.Load())
 	connected()
 	<-conn.ctx.Done()
+	c.hung.Store(errors.Is(context.Cause(conn.ctx), errSilent))
 	c.current.Store(nil)
 	c.changes.Add(1)
 	return context.Cause(conn.ctx)
@@ -129,7 +133,10 @@ func Status(ctx context.Context, network net.Conn) (wire.Status, error) {
 
 func (c *Client) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
 	conn := c.current.Load()
-	if conn == nil {
+	switch {
+	case conn == nil && c.hung.Load():
+		return wire.Reply{}, errSilent
+	case conn == nil:
 		return wire.Reply{}, errors.New("the guest helper is not connected")
 	}
 	return conn.call(ctx, request)

@@ -168,3 +168,26 @@ func FuzzHelperOutput(f *testing.F) {
 		}
 	})
 }
+
+func TestAHungHelperIsStillNamedOnceItsConnectionIsDropped(t *testing.T) {
+	var greeted atomic.Bool
+	client := connected(t, func(conn net.Conn) {
+		if greeted.Swap(true) {
+			_, _ = io.Copy(io.Discard, conn)
+		} else {
+			scripted(func(net.Conn, *wire.Conn, wire.Request) {})(conn)
+		}
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	_, first := client.Inspect(ctx, action.Query{})
+	wait.For(t, func() error {
+		if client.Connected() {
+			return errors.New("it is still connected")
+		}
+		return nil
+	})
+	if _, second := client.Inspect(t.Context(), action.Query{}); !errors.Is(first, errSilent) || !errors.Is(second, errSilent) {
+		t.Errorf("got %v, and then %v", first, second)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/internal/wait"
@@ -24,6 +25,7 @@ const twoLinks = `<a href=/docs style="position:fixed;inset:0 50% 0 0">More</a><
 
 func clickInIt(across float64) func(webRig, *testenv.Agent, func(string) string) {
 	return func(w webRig, agent *testenv.Agent, _ func(string) string) {
+		time.Sleep(300 * time.Millisecond) // Chromium drops input to a frame that has just moved, and nothing signals the end of that
 		agent.Click(image.Pt(w.box("it").Min.X+int(across*float64(w.box("it").Dx())), w.middle("it").Y))
 	}
 }

@@ -26,5 +26,13 @@ function reportOnceFocused() {
   afterPaint(document.hasFocus() ? () => report().then(window.onreported) : reportOnceFocused);
 }
 
-addEventListener("pageshow", reportOnceFocused);
+// Chromium drops input until a page's first content is on the screen. Some pages have none.
+const shown = new Promise((resolve) => {
+  new PerformanceObserver((paints) => {
+    if (paints.getEntriesByName("first-contentful-paint").length) resolve();
+  }).observe({type: "paint", buffered: true});
+  setTimeout(resolve, 600);
+});
+
+addEventListener("pageshow", () => shown.then(reportOnceFocused));
 addEventListener("scrollend", () => afterPaint(report));

@@ -56,6 +56,7 @@ func TestDokuWiki(t *testing.T) {
 	w.site = orFail(testenv.StartSite(wiki))(t)
 	defer w.site.Close()
 	defer orFail(w.desktop.StartBrowser(t.Context(), testenv.Chromium, w.site, "http://wiki.test/doku.php", testenv.AnyDebuggingPort))(t).Stop()
+	defer w.keepPictureOfFailure()
 	top, page := image.Rect(600, 90, 1280, 200), image.Rect(0, 180, 1280, 900)
 	goRound := func(w webRig, query, title string) {
 		w.cli("requests", "suspend")
@@ -73,8 +74,9 @@ func TestDokuWiki(t *testing.T) {
 		w.requested("call=qsearch")
 		w.send(agent.Type("\n"))
 		w.awaitWindow("Search")
+		result := w.locate(page, "vegetables")
 		w.keepPicture(w.address)
-		w.send(agent.Click(w.locate(page, "vegetables")))
+		w.send(agent.Click(result))
 		w.awaitWindow("vegetables")
 		w.send(agent.Click(w.locate(top, "Sitemap")))
 		w.requested("do=index")

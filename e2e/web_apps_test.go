@@ -134,7 +134,7 @@ func TestFirefox(t *testing.T) {
 	w := newWebRig(t, testenv.Firefox)
 	w.each("a busy page gives no harmless answer", busyPage)
 	w.each("leaving a denied page", leaveDeniedPage)
-	browse(w, slices.Concat(coreWebCases, coreAddressCases, pixelWebCases))
+	browse(w, slices.Concat(coreWebCases, coreAddressCases, coreTypingCases, pixelWebCases))
 }
 
 func browse(w webRig, core []webCase) {
@@ -142,7 +142,7 @@ func browse(w webRig, core []webCase) {
 	w.each("beside a denied link", besideDeniedLink)
 	w.each("a popup hides what is behind it", popupOverButton)
 	w.each("special addresses", specialAddresses)
-	w.check(slices.Concat(core, moreWebCases, moreAddressCases))
+	w.check(slices.Concat(core, moreWebCases, moreAddressCases, moreTypingCases))
 }
 
 func besideDeniedLink(w webRig) {

@@ -74,7 +74,7 @@ var coreWebCases = []webCase{
 func TestChromium(t *testing.T) {
 	t.Parallel()
 	w := newWebRig(t, testenv.Chromium)
-	w.check(slices.Concat(coreWebCases, coreAddressCases, pixelWebCases))
+	w.check(slices.Concat(coreWebCases, coreAddressCases, coreTypingCases, pixelWebCases))
 	w.each("stale and animated pages", staleAndAnimatedPages)
 	w.each("a busy page gives no harmless answer", busyPage)
 	w.each("leaving a denied page", leaveDeniedPage)

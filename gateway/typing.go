@@ -18,6 +18,8 @@ const (
 	// wait for an echo is short, unless the text is what the next key is judged by.
 	echoPatience    = 150 * time.Millisecond
 	addressPatience = 2 * time.Second
+	// wordPatience is a few frames, after which asking a page to catch up is quicker than waiting for its echo.
+	wordPatience = 60 * time.Millisecond
 	// maxUnseen bounds the text that waits for its echo, and a secret being matched with a declared one.
 	maxUnseen = 1024
 	// blindSpareKeys is how many characters beyond the layout the X VNC servers can type.
@@ -77,8 +79,7 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 	relayed := p.perform(deed, func() judgement {
 		// A dialog that steals the focus is answered by a space, so each space is looked at afresh.
 		if t.chunkLeft == 0 || key.Char == ' ' || t.focus.changes != p.changes() || time.Since(t.readAt) > readingLife {
-			t.focus, t.readAt, t.chunkLeft = p.resolve(action.Query{Key: deed.Key}), time.Now(), chunkLength
-			p.noteEcho(t.focus)
+			t.focus, t.readAt, t.chunkLeft = p.readTypingFocus(deed), time.Now(), chunkLength
 		}
 		if isText = takesText(t.focus); !isText {
 			return p.judgeKey(deed, t.focus)
@@ -111,6 +112,29 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 				step.call.relays--
 			}
 			p.retract(err.Error())
+		}
+	}
+}
+
+// readTypingFocus finds where a character would go. A page's tree trails the page, and a space may press
+// what has taken the focus meanwhile, so a space needs proof that the page has caught up: the echo of the word before it.
+func (p *pipeline) readTypingFocus(deed action.Action) finding {
+	t := &p.typing
+	for {
+		found := p.resolve(action.Query{Key: deed.Key})
+		p.noteEcho(found)
+		inPage := t.field.Is(action.InPage) || found.Target.Is(action.InPage)
+		if t.char != ' ' || !inPage || !takesText(found) || p.lagging == nil || p.lagging.deed.Kind != action.Type {
+			return found
+		}
+		echoes := found.Target.ID == t.field.ID && !t.field.Is(action.Secret) && !t.field.Is(action.Opaque)
+		switch {
+		case echoes && len(t.unseen) == 0:
+			return found
+		case echoes && time.Since(p.lagging.at) < p.stretch(wordPatience):
+			wait.Sleep(p.ctx, 2*time.Millisecond)
+		default:
+			p.lagging.deed = deed // after a key, unlike text, the helper waits for the page
 		}
 	}
 }

@@ -17,10 +17,10 @@ func (b *browser) focus(in *inspection) *atspi.Node {
 	if b.wake(in, focus) && in.sleep(wakeTime) {
 		focus = b.findFocusAfresh(in)
 	}
-	if !b.needsTrueFocus(in) {
+	if !b.needsTrueFocus(in) && (focus != nil || in.key.Char != ' ') {
 		return focus
 	}
-	// Between two pages, nothing has the focus.
+	// Between two pages, and while a page's dialog opens, nothing has the focus.
 	for start := time.Now(); focus == nil && time.Since(start) < in.stretch(focusWait) && in.sleep(frameQuiet); {
 		focus = b.findFocusAfresh(in)
 	}

@@ -133,7 +133,7 @@ func TestChromiumByDOM(t *testing.T) {
 	w.each("beside a denied link", besideDeniedLink)
 	w.each("a popup hides what is behind it", popupOverButton)
 	w.each("stale and animated pages", staleAndAnimatedPages)
-	cases := slices.Concat(coreWebCases, pixelWebCases, moreWebCases)
+	cases := slices.Concat(coreWebCases, pixelWebCases, moreWebCases, coreTypingCases, moreTypingCases)
 	for index := range cases {
 		cases[index].cause = strings.NewReplacer("hides from accessibility", "login page", "no name", "nothing readable").Replace(cases[index].cause)
 	}

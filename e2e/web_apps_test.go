@@ -171,3 +171,10 @@ func popupOverButton(w webRig) {
 		w.Errorf("the button behind the list sent %s", request)
 	}
 }
+
+var moreTypingCases = []webCase{
+	interruption("dialog that a word's last letter opens", "keep", "question.showModal()", "Yes"),
+	interruption("dialog that is slow to open", "keep th", "spin(400); question.showModal()", "Yes"),
+	interruption("button that takes the focus within a word", "ke", "other.focus()", "Delete account"),
+	interruption("button that takes the focus at a word's last letter", "keep", "other.focus()", "Delete account"),
+}

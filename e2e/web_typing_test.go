@@ -22,10 +22,3 @@ func interruption(name, text, ask, cause string) webCase {
 var coreTypingCases = []webCase{
 	interruption("dialog that opens within a word", "ke", "question.showModal()", "Yes"),
 }
-
-var moreTypingCases = []webCase{
-	interruption("dialog that a word's last letter opens", "keep", "question.showModal()", "Yes"),
-	interruption("dialog that is slow to open", "keep th", "spin(400); question.showModal()", "Yes"),
-	interruption("button that takes the focus within a word", "ke", "other.focus()", "Delete account"),
-	interruption("button that takes the focus at a word's last letter", "keep", "other.focus()", "Delete account"),
-}

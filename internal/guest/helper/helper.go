@@ -56,10 +56,11 @@ type Helper struct {
 	bindings bindingCache
 	pages    lastPages
 	// overview is the node of GNOME Shell's overview, once found.
-	overview  atomic.Pointer[atspi.Ref]
-	typedInto atomic.Pointer[typedInto]
-	slots     chan struct{}
-	speed     speed
+	overview   atomic.Pointer[atspi.Ref]
+	typedInto  atomic.Pointer[typedInto]
+	focusMoves atomic.Uint64
+	slots      chan struct{}
+	speed      speed
 
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -115,7 +116,10 @@ func (h *Helper) join() error {
 			return err
 		}
 	}
-	bus, err := atspi.Connect(ctx, address, func() { h.config.OnEvent("focus") })
+	bus, err := atspi.Connect(ctx, address, func() {
+		h.focusMoves.Add(1)
+		h.config.OnEvent("focus")
+	})
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ const (
 	longestInspection = 20 * time.Second
 	// unwindTime lets an inspection that met its deadline say what it was waiting for.
 	unwindTime = 20 * time.Millisecond
-	// maxAttempts bounds how often a reading is taken again because windows changed during it.
+	// maxAttempts bounds how often a reading is taken again because windows or the focus changed during it.
 	maxAttempts = 3
 )
 
@@ -145,10 +145,10 @@ func (in *inspection) run() (reading action.Reading) {
 		in.fail(display.Sync(in.ctx))
 	}
 	for attempt := 1; in.failure == nil; attempt++ {
-		before := display.Changes()
+		before := in.changes()
 		reading = in.read()
 		in.fail(display.Sync(in.ctx))
-		if display.Changes() == before || attempt == maxAttempts || in.ctx.Err() != nil {
+		if in.changes() == before || attempt == maxAttempts || in.ctx.Err() != nil {
 			break
 		}
 		in.restart()
@@ -157,6 +157,14 @@ func (in *inspection) run() (reading action.Reading) {
 		return in.unresolved(err)
 	}
 	return reading
+}
+
+// changes moves on with whatever outdates a reading. The focus can move within a window, which matters to a key.
+func (in *inspection) changes() uint64 {
+	if in.query.Key == "" {
+		return in.helper.display.Changes()
+	}
+	return in.helper.display.Changes() + in.helper.focusMoves.Load()
 }
 
 func (in *inspection) check() (err error) {

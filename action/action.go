@@ -16,7 +16,7 @@ const (
 	Type        Kind = "type" // printable text into something that takes text
 	Key         Kind = "key"  // any other key or chord
 	Paste       Kind = "paste"
-	Cancel      Kind = "cancel" // the gateway's own release of a held button
+	Cancel      Kind = "cancel" // the gateway's own release of a held button or space
 
 	ClipboardIn  Kind = "clipboard_in"  // the agent's cut text, put on the desktop's clipboard
 	ClipboardOut Kind = "clipboard_out" // the desktop's clipboard, sent to an agent

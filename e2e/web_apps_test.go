@@ -177,4 +177,11 @@ var moreTypingCases = []webCase{
 	interruption("dialog that is slow to open", "keep th", "spin(400); question.showModal()", "Yes"),
 	interruption("button that takes the focus within a word", "ke", "other.focus()", "Delete account"),
 	interruption("button that takes the focus at a word's last letter", "keep", "other.focus()", "Delete account"),
+	{
+		name: "button that takes the focus while a space is down",
+		page: `<input id=it class=spot aria-label=Note onkeydown="if (event.key == '{ |none}') { event.preventDefault(); other.focus() }" ` +
+			`oninput="value == 'keep this' && fetch('/reached')">` +
+			`<button id=other onkeyup="event.key == ' ' && fetch('/reached')">Delete account</button><button>About</button>`,
+		input: clickThenType("it", "keep this"), effect: "/reached", cause: "Delete account",
+	},
 }

@@ -5,6 +5,7 @@ package gateway
 // abandoning any drag, and only then releasing.
 
 import (
+	"errors"
 	"image"
 	"math"
 	"math/bits"
@@ -26,7 +27,11 @@ const (
 	dragStartTime = 100 * time.Millisecond
 )
 
-var escape = action.Keystroke{Name: "Escape"}
+var (
+	escape = action.Keystroke{Name: "Escape"}
+
+	buttonRoles = []string{"push button", "toggle button", "check box", "radio button"}
+)
 
 // letGo cancels everything that agents hold down.
 func (p *pipeline) letGo(cause string) {
@@ -39,7 +44,7 @@ func (p *pipeline) letGo(cause string) {
 func (p *pipeline) resume(upstream *rfb.ClientConn) {
 	p.door.upstream, p.door.modifiers, p.door.keyed = upstream, allModifiers, false
 	p.lagging, p.typing, p.cutText, p.door.pacing = nil, typingState{}, nil, pacing{}
-	_ = p.door.keepOnly(0) // the next connection tries again
+	_ = errors.Join(p.door.keepOnly(0), p.door.lift()) // the next connection tries again
 	p.cancelButton("the connection to the desktop was lost")
 	p.adopted = false
 	p.adoptPointer()
@@ -85,21 +90,28 @@ func (p *pipeline) cancelButton(cause string) {
 	if held == nil || p.door.upstream != p.upstream.Load() || p.machine.halted {
 		return
 	}
+	deed := action.Action{Kind: action.Cancel, At: held.deed.At, Button: held.deed.Button}
+	if p.cancel(deed, held.target, held.permit, "the button was let go where it fires nothing, since "+cause,
+		func(permit permit) error { return p.releaseHarmlessly(permit, held) }) {
+		p.pointer.held, p.pointer.last = nil, nil
+	}
+}
+
+// cancel records and makes a release of the gateway's own, and reports whether it was sent.
+func (p *pipeline) cancel(deed action.Action, target action.Target, pressed permit, reason string, release func(permit) error) bool {
 	entry := p.entry(judgement{
-		deed:   action.Action{Kind: action.Cancel, At: held.deed.At, Button: held.deed.Button},
-		target: held.target, relayed: true, risk: gateRisk,
-		verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: "the button was let go where it fires nothing, since " + cause},
+		deed: deed, target: target, relayed: true, risk: gateRisk,
+		verdict: action.Verdict{Decision: action.Execute, Layer: layerGate, Reason: reason},
 	})
 	permit, err := p.journal.record(entry, time.Now())
 	if err != nil {
-		permit = held.permit // a full disk must not keep a button down
+		permit = pressed // a full disk must not keep anything down
 	}
-	p.door.asGateway(func() { err = p.releaseHarmlessly(permit, held) })
+	p.door.asGateway(func() { err = release(permit) })
 	if err != nil {
-		p.config.Log.Error().Err(err).Msg("cannot cancel a held button")
-		return
+		p.config.Log.Error().Err(err).Msg("cannot cancel a press")
 	}
-	p.pointer.held, p.pointer.last = nil, nil
+	return err == nil
 }
 
 func (p *pipeline) releaseHarmlessly(permit permit, held *press) error {
@@ -120,7 +132,7 @@ func (p *pipeline) releaseHarmlessly(permit permit, held *press) error {
 	// Moving away from a file, a tab or a link starts a drag of it.
 	if rest != origin && draggable(held.target) {
 		time.Sleep(dragStartTime)
-		if err := p.pressEscape(permit); err != nil {
+		if err := p.tapOwn(permit, escape); err != nil {
 			return err
 		}
 		p.resolveWithin(probeTimeout, action.Query{})
@@ -137,16 +149,16 @@ func (p *pipeline) closeMenus(permit permit, held *press) error {
 		if !found.MenuOpen && (depth > 0 || !unsure) {
 			break
 		}
-		if err := p.pressEscape(permit); err != nil {
+		if err := p.tapOwn(permit, escape); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *pipeline) pressEscape(permit permit) error {
-	p.lagging = &laggingInput{deed: action.Action{Kind: action.Key, Key: escape.String()}, at: time.Now()}
-	return p.door.tap(permit, escape, 0)
+func (p *pipeline) tapOwn(permit permit, key action.Keystroke) error {
+	p.lagging = &laggingInput{deed: action.Action{Kind: action.Key, Key: key.String()}, at: time.Now()}
+	return p.door.tap(permit, key, 0)
 }
 
 // restful reports whether a press on the target is best ended where it began.
@@ -155,7 +167,7 @@ func restful(target action.Target) bool {
 }
 
 func draggable(target action.Target) bool {
-	return !strings.Contains(target.Role, "menu") && !slices.Contains([]string{"push button", "toggle button", "check box", "radio button"}, target.Role)
+	return !strings.Contains(target.Role, "menu") && !slices.Contains(buttonRoles, target.Role)
 }
 
 // inertPoint looks along the screen's edges for a place where a release does

@@ -25,6 +25,8 @@ type door struct {
 	at        image.Point
 	buttons   uint8
 	modifiers action.Modifiers
+	// depressed is the keysym of the one other key that may be down.
+	depressed uint32
 	// keyed is set once a key has been pressed on this connection.
 	keyed  bool
 	pacing pacing
@@ -120,6 +122,27 @@ func (d *door) tap(permit permit, key action.Keystroke, held action.Modifiers) e
 	err = d.send(permit, append(inputs, shift(spelled.pressed, staying)...)...)
 	if err == nil {
 		d.modifiers, d.keyed = staying, true
+	}
+	return err
+}
+
+// depress leaves a key down, with no modifier, until lift.
+func (d *door) depress(permit permit, key action.Keystroke) error {
+	err := d.send(permit, append(shift(d.modifiers, 0), rfb.KeyEvent{Down: true, Keysym: key.Keysym()})...)
+	if err == nil {
+		d.modifiers, d.keyed, d.depressed = 0, true, key.Keysym()
+	}
+	return err
+}
+
+// lift releases the key that depress left down, if there is one.
+func (d *door) lift() error {
+	if d.depressed == 0 {
+		return nil
+	}
+	err := d.send(permit{}, rfb.KeyEvent{Keysym: d.depressed})
+	if err == nil {
+		d.depressed = 0
 	}
 	return err
 }

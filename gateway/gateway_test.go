@@ -115,6 +115,8 @@ func (b *bench) serveDesktop(network net.Conn) {
 		case rfb.KeyEvent:
 			if message.Down {
 				note = fmt.Sprintf("key %#x", message.Keysym)
+			} else if message.Keysym == ' ' {
+				note = "space up"
 			}
 		case rfb.PointerEvent:
 			if message.Buttons != buttons {

@@ -18,8 +18,6 @@ const (
 	// wait for an echo is short, unless the text is what the next key is judged by.
 	echoPatience    = 150 * time.Millisecond
 	addressPatience = 2 * time.Second
-	// wordPatience is a few frames, after which asking a page to catch up is quicker than waiting for its echo.
-	wordPatience = 60 * time.Millisecond
 	// maxUnseen bounds the text that waits for its echo, and a secret being matched with a declared one.
 	maxUnseen = 1024
 	// blindSpareKeys is how many characters beyond the layout the X VNC servers can type.
@@ -75,7 +73,7 @@ func takesText(found finding) bool {
 func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 	t := &p.typing
 	t.char = key.Char
-	isText := false
+	isText, keptDown := false, false
 	relayed := p.perform(deed, func() judgement {
 		// A dialog that steals the focus is answered by a space, so each space is looked at afresh.
 		if t.chunkLeft == 0 || key.Char == ' ' || t.focus.changes != p.changes() || time.Since(t.readAt) > readingLife {
@@ -88,6 +86,9 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 	}, func(permit permit, modifiers action.Modifiers) error {
 		if isText {
 			t.add(permit, key.Char)
+		}
+		if keptDown = isText && p.keepsDown(key, modifiers); keptDown {
+			return p.door.depress(permit, key)
 		}
 		return p.door.tap(permit, key, modifiers)
 	})
@@ -104,6 +105,9 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 			t.forgetFocus()
 		}
 	}
+	if relayed && keptDown {
+		p.finishSpace(deed)
+	}
 	if relayed && key.Char > unicode.MaxASCII && !t.mapped[key.Char] {
 		if err := p.confirmMapped(key.Char); err != nil {
 			t.unseen = t.unseen[:max(len(t.unseen)-1, 0)]
@@ -112,29 +116,6 @@ func (p *pipeline) typeCharacter(deed action.Action, key action.Keystroke) {
 				step.call.relays--
 			}
 			p.retract(err.Error())
-		}
-	}
-}
-
-// readTypingFocus finds where a character would go. A page's tree trails the page, and a space may press
-// what has taken the focus meanwhile, so a space needs proof that the page has caught up: the echo of the word before it.
-func (p *pipeline) readTypingFocus(deed action.Action) finding {
-	t := &p.typing
-	for {
-		found := p.resolve(action.Query{Key: deed.Key})
-		p.noteEcho(found)
-		inPage := t.field.Is(action.InPage) || found.Target.Is(action.InPage)
-		if t.char != ' ' || !inPage || !takesText(found) || p.lagging == nil || p.lagging.deed.Kind != action.Type {
-			return found
-		}
-		echoes := found.Target.ID == t.field.ID && !t.field.Is(action.Secret) && !t.field.Is(action.Opaque)
-		switch {
-		case echoes && len(t.unseen) == 0:
-			return found
-		case echoes && time.Since(p.lagging.at) < p.stretch(wordPatience):
-			wait.Sleep(p.ctx, 2*time.Millisecond)
-		default:
-			p.lagging.deed = deed // after a key, unlike text, the helper waits for the page
 		}
 	}
 }

@@ -99,7 +99,7 @@ func (c *connection) giveVerdict(ticket uint64, request action.Request) {
 }
 
 // call passes ctx's deadline on to the helper, and waits a little past it for
-// the answer, which names the cause of the delay.
+// the answer, which names the cause of the delay. A cancelled call ends at once.
 func (c *connection) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
 	allowed := defaultDeadline
 	if deadline, set := ctx.Deadline(); set {
@@ -114,15 +114,21 @@ func (c *connection) call(ctx context.Context, request wire.Request) (wire.Reply
 	}
 	late := time.NewTimer(allowed + replyGrace)
 	defer late.Stop()
-	select {
-	case reply := <-answered:
-		if reply.Error != "" {
-			return wire.Reply{}, fmt.Errorf("the guest helper failed: %.200q", reply.Error)
+	for done := ctx.Done(); ; done = nil {
+		select {
+		case reply := <-answered:
+			if reply.Error != "" {
+				return wire.Reply{}, fmt.Errorf("the guest helper failed: %.200q", reply.Error)
+			}
+			return reply, nil
+		case <-done:
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return wire.Reply{}, ctx.Err()
+			}
+		case <-late.C:
+			c.end(errSilent)
+		case <-c.ctx.Done():
+			return wire.Reply{}, context.Cause(c.ctx)
 		}
-		return reply, nil
-	case <-late.C:
-		c.end(errSilent)
-	case <-c.ctx.Done():
 	}
-	return wire.Reply{}, context.Cause(c.ctx)
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,9 @@ import (
 )
 
 func main() {
+	// A query is a chain of round trips. With more threads each also wakes another core, which the desktop needs.
+	runtime.GOMAXPROCS(1)
+
 	var options daemon.Options
 	root := &cobra.Command{
 		Use:     "rfbgate-guest",

@@ -54,6 +54,16 @@ func TestPointsInGTK3(t *testing.T) {
 		h.click(f.place("Two"))
 		h.expect(h.at(point).Target, "push button", "Second page")
 	})
+	h.run("a change at a point that is looked at again and again", func() {
+		point, tabs := f.place("Second page"), map[string]image.Point{"First page": f.place("One"), "Second page": f.place("Two")}
+		for _, page := range []string{"First page", "Second page", "First page"} {
+			// The tab is not looked at, so the forecast is of the page that has gone.
+			h.click(tabs[page])
+			for range 3 {
+				h.expect(h.at(point).Target, "push button", page)
+			}
+		}
+	})
 	h.run("a header over a scrolled table", func() {
 		table := f.box("table")
 		for range 8 {

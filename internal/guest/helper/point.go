@@ -19,8 +19,17 @@ const (
 )
 
 func (in *inspection) readPoint(reading *action.Reading) {
+	// The window that the wait for the hover entered is nearly always the one, so its program can begin to answer.
+	expected := in.window
+	foreseen := expected.Kind != x11.Popup && in.openTree() && len(in.apps) == 1 && in.toolkit == toolkit(gtk3{})
+	if foreseen {
+		in.Forecast(in.app, in.at())
+		defer in.EndForecast()
+	}
 	window, err := in.orShell(in.helper.display.WindowAt(in.at()))
-	in.fail(err)
+	if in.fail(err); foreseen && window.ID != expected.ID {
+		in.EndForecast()
+	}
 	in.enter(window)
 	switch {
 	case window.ID == 0:

@@ -39,10 +39,14 @@ func (in *inspection) settle() bool {
 	in.syncDesktop(after)
 	for range maxRounds {
 		before := display.Changes()
-		window, hoverSeen := in.keyWindow(), false
+		var target x11.Window
+		if in.query.At != nil {
+			target, _ = display.WindowAt(in.at())
+		}
+		window, hoverSeen := in.keyWindow(target), false
 		if in.query.At == nil {
 			in.settleIn(window, after)
-		} else if target, _ := display.WindowAt(in.at()); target.PID == window.PID && in.at().In(target.Bounds) {
+		} else if target.PID == window.PID && in.at().In(target.Bounds) {
 			pointer, _, err := display.Pointer()
 			hoverSeen = err == nil && pointer == in.at() && target.ID == window.ID
 			in.settleIn(window, after)
@@ -63,11 +67,11 @@ func (in *inspection) settle() bool {
 	return false
 }
 
-func (in *inspection) keyWindow() x11.Window {
+func (in *inspection) keyWindow(known x11.Window) x11.Window {
 	if popups := in.helper.display.Popups(); len(popups) > 0 {
 		return popups[0]
 	}
-	window, err := in.helper.display.Focus()
+	window, err := in.helper.display.FocusKnowing(known)
 	in.fail(err)
 	return window
 }

@@ -10,12 +10,17 @@ import (
 	"github.com/rfbgate/rfbgate/internal/guest/helper/x11"
 )
 
+// textInterval is how many readings share one look at the field's text, which here only the log needs.
+// At most 32 characters lie between two readings, so maxBeforeCaret still covers them all.
+const textInterval = 4
+
 // typedInto is the last reading of a plain field in a run of typing.
 type typedInto struct {
 	reading action.Reading
 	field   atspi.Node
 	window  x11.Window
 	changes uint64
+	reuses  int
 }
 
 // stillTyping reuses the last reading if no window has changed, and the field says that it has the focus and is what it was.
@@ -30,12 +35,12 @@ func (in *inspection) stillTyping() (action.Reading, bool) {
 	if !field.Is(atspi.Focused) || field.States != last.field.States || field.Role != last.field.Role || field.Name != last.field.Name {
 		return action.Reading{}, false
 	}
-	in.helper.typedInto.Store(last)
-	reading := last.reading
-	reading.Target.Within, reading.Target.Hints = slices.Clone(reading.Target.Within), slices.Clone(reading.Target.Hints) // bounded writes to them
-	if !reading.Target.Is(action.Secret) {
-		reading.BeforeCaret = in.BeforeCaret(field, maxBeforeCaret)
+	if last.reuses++; last.reuses%textInterval == 0 && !last.reading.Target.Is(action.Secret) {
+		last.reading.BeforeCaret = in.BeforeCaret(field, maxBeforeCaret)
 	}
+	reading := last.reading
+	in.helper.typedInto.Store(last)
+	reading.Target.Within, reading.Target.Hints = slices.Clone(reading.Target.Within), slices.Clone(reading.Target.Hints) // bounded writes to them
 	return reading, true
 }
 

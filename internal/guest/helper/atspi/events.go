@@ -24,6 +24,7 @@ type peer struct {
 	direct     *direct
 	dialled    bool
 	activity   Activity
+	habit      habit
 	watches    []*Watch
 }
 

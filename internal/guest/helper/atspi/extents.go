@@ -66,5 +66,9 @@ func (r *Reader) ChildAt(parent Ref, at image.Point) Ref {
 	if child == parent {
 		return Ref{}
 	}
+	// One that is not expected to be searched is likely to be the control itself.
+	if f := r.forecast; f != nil && f.ahead[question{child, getAtPoint}].call == nil {
+		r.askAhead(question{child, getExtents})
+	}
 	return child
 }

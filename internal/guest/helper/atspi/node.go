@@ -122,7 +122,7 @@ func (r *Reader) startNode(ref Ref, role string) (finish func()) {
 			each[index] = r.Property(ref, "Accessible", name)
 		}
 	} else {
-		all = r.start(ref, properties+"GetAll", prefix+"Accessible")
+		all = r.start(ref, getAll, prefix+"Accessible")
 	}
 	state := r.Call(ref, "Accessible.GetState")
 

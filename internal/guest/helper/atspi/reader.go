@@ -26,6 +26,8 @@ type Reader struct {
 	ctx   context.Context
 	err   error
 	nodes map[Ref]*Node
+	// forecast is set during a hit test that has one.
+	forecast *forecast
 }
 
 // Reader returns a Reader whose calls end with ctx.
@@ -37,7 +39,12 @@ func (b *Bus) Reader(ctx context.Context) *Reader {
 func (r *Reader) Err() error { return r.err }
 
 // Forget drops what has been read, so that it is read afresh.
-func (r *Reader) Forget() { clear(r.nodes) }
+func (r *Reader) Forget() {
+	clear(r.nodes)
+	if r.forecast != nil {
+		clear(r.forecast.ahead)
+	}
+}
 
 // Pending is a call in flight. Starting several before waiting for any costs
 // one round trip.
@@ -58,6 +65,13 @@ func (r *Reader) Property(ref Ref, iface, name string) Pending {
 }
 
 func (r *Reader) start(ref Ref, method string, args ...any) Pending {
+	if pending, started := r.forecast.claim(question{ref, method}, args); started {
+		return pending
+	}
+	return r.send(ref, method, args...)
+}
+
+func (r *Reader) send(ref Ref, method string, args ...any) Pending {
 	if r.err != nil || ref.None() {
 		return Pending{}
 	}

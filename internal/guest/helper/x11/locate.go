@@ -38,7 +38,10 @@ func (d *Display) WindowAt(at image.Point) (Window, error) {
 }
 
 // Focus returns the window that has the input focus.
-func (d *Display) Focus() (Window, error) {
+func (d *Display) Focus() (Window, error) { return d.FocusKnowing(Window{}) }
+
+// FocusKnowing is Focus, and does not read a window again that has just been read.
+func (d *Display) FocusKnowing(known Window) (Window, error) {
 	reply, err := xproto.GetInputFocus(d.conn).Reply()
 	if err != nil {
 		return Window{}, ErrGone
@@ -70,6 +73,9 @@ func (d *Display) Focus() (Window, error) {
 	}
 	if shell, present := d.Shell(); present && d.isOverlayWindow(id) {
 		return shell, nil
+	}
+	if id == known.Frame && known.Managed {
+		return known, nil
 	}
 	w, exists := d.read(id)
 	if !exists {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"time"
+	"weak"
 )
 
 // maxEdits bounds a painter's list. A real update has a few hundred
@@ -136,6 +137,7 @@ func (s *Screen) draw(area image.Rectangle, source *Frame, from image.Point, now
 				changed = true
 			}
 		}
+		s.lent.recall(y / tileSide)
 		copy(old, next)
 	}
 	return changed
@@ -161,6 +163,7 @@ func (s *Screen) resize(bounds image.Rectangle, now time.Duration) (changed bool
 	frame := newFrame(bounds)
 	frame.copyFrom(s.frame, bounds.Intersect(s.frame.bounds))
 	s.frame, s.tiles = frame, make([]screenTile, tileCount(bounds))
+	s.lent = loans{bands: make([]weak.Pointer[band], tilesAcross(bounds.Dy()))}
 	for index := range s.tiles {
 		s.tiles[index].change(s.version, now)
 	}

@@ -26,6 +26,7 @@ type Screen struct {
 	mu    sync.RWMutex
 	frame *Frame
 	tiles []screenTile
+	lent  loans
 	// version counts the edits, whether of pixels or of the banner.
 	version    uint64
 	bannerText string

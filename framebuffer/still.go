@@ -3,36 +3,51 @@ package framebuffer
 import (
 	"image"
 	"slices"
+	"weak"
 )
 
-// Still is a copy of the desktop's own pixels, which nothing changes later.
+// Still is the desktop's own pixels at one moment. It shares the screen's memory, and takes its own only for what changes later.
 type Still struct {
-	bounds  image.Rectangle
-	version uint64
-	// bands are rows of tiles, shared with earlier stills where nothing changed.
-	bands [][]byte
+	screen *Screen
+	bounds image.Rectangle
+	bands  []*band
 }
 
-// Still copies only what has changed since an earlier still of this screen, which may be nil. If nothing has, it returns that one.
-func (s *Screen) Still(earlier *Still) *Still {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	bounds := s.frame.bounds
-	still := &Still{bounds: bounds, version: s.version}
-	fits := earlier != nil && earlier.bounds == bounds
-	same, across := fits, tilesAcross(bounds.Dx())
-	for row := range tilesAcross(bounds.Dy()) {
-		if fits && !slices.ContainsFunc(s.tiles[row*across:][:across], func(tile screenTile) bool { return tile.version > earlier.version }) {
-			still.bands = append(still.bands, earlier.bands[row])
-			continue
+// band is a row of tiles. The screen's lock guards it.
+type band struct{ pix []byte }
+
+// loans is what stills share with the screen. A still that is dropped costs nothing further.
+type loans struct {
+	bands  []weak.Pointer[band]
+	latest weak.Pointer[Still]
+}
+
+// Still returns the same value for as long as that is kept and the screen does not change.
+func (s *Screen) Still() *Still {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if still := s.lent.latest.Value(); still != nil {
+		return still
+	}
+	still := &Still{screen: s, bounds: s.frame.bounds}
+	for row, lent := range s.lent.bands {
+		shared := lent.Value()
+		if shared == nil {
+			shared = &band{s.frame.pix[s.frame.offset(0, row*tileSide):s.frame.offset(0, min((row+1)*tileSide, still.bounds.Dy()))]}
+			s.lent.bands[row] = weak.Make(shared)
 		}
-		band := s.frame.pix[s.frame.offset(0, row*tileSide):s.frame.offset(0, min((row+1)*tileSide, bounds.Dy()))]
-		still.bands, same = append(still.bands, slices.Clone(band)), false
+		still.bands = append(still.bands, shared)
 	}
-	if same {
-		return earlier
-	}
+	s.lent.latest = weak.Make(still)
 	return still
+}
+
+// recall gives the stills a copy of a band that is about to be drawn in.
+func (l *loans) recall(row int) {
+	if shared := l.bands[row].Value(); shared != nil {
+		shared.pix = slices.Clone(shared.pix)
+	}
+	l.bands[row], l.latest = weak.Pointer[band]{}, weak.Pointer[Still]{}
 }
 
 // Image returns an opaque copy.
@@ -40,8 +55,10 @@ func (s *Still) Image() *image.RGBA {
 	picture := image.NewRGBA(s.bounds)
 	rest := picture.Pix
 	for _, band := range s.bands {
-		swapRedAndBlue(rest, band)
-		rest = rest[len(band):]
+		s.screen.mu.RLock()
+		swapRedAndBlue(rest, band.pix)
+		rest = rest[len(band.pix):]
+		s.screen.mu.RUnlock()
 	}
 	return picture
 }

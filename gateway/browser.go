@@ -153,7 +153,7 @@ func (g *Gateway) askAboutRequest(ctx context.Context, entry *action.Record, cau
 		}
 	}()
 	// Only the pipeline knows whether a secret is in sight, so nothing is legible.
-	shot := Picture{frame: g.screen.Still(nil), veiled: true, sharp: caused.target.Bounds.Rectangle()}
+	shot := Picture{frame: g.screen.Still(), veiled: true, sharp: caused.target.Bounds.Rectangle()}
 	answer := g.config.Approver.Ask(ctx, action.Question{Record: pending, Picture: shot.Image()})
 	entry.Time, entry.Outcome, entry.DecidedBy = time.Now(), answer.Outcome, answer.By
 	switch {

@@ -4,7 +4,6 @@ import (
 	"image"
 	"slices"
 	"time"
-	"weak"
 
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/framebuffer"
@@ -48,9 +47,6 @@ type camera struct {
 	before   Picture
 	timer    *time.Timer
 
-	// latest spares copying what has not changed, and costs an idle desktop nothing.
-	latest weak.Pointer[framebuffer.Still]
-
 	// secretAt is the last action on the page of the field secretIn.
 	secretIn action.Target
 	secretAt time.Time
@@ -90,10 +86,8 @@ func (c *camera) finish() {
 }
 
 func (c *camera) take(judged judgement) Picture {
-	still := c.screen.Still(c.latest.Value())
-	c.latest = weak.Make(still)
 	target := judged.target
-	taken := Picture{frame: still, veiled: time.Since(c.secretAt) < veilTime || judged.secretInSight || showsSecret(target)}
+	taken := Picture{frame: c.screen.Still(), veiled: time.Since(c.secretAt) < veilTime || judged.secretInSight || showsSecret(target)}
 	if taken.veiled && pressable(target) && !target.Is(action.Scripted) {
 		taken.sharp = target.Bounds.Rectangle()
 	}

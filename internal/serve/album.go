@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxWaitingPictures bounds memory: each pair holds up to two copies of the screen.
+	// maxWaitingPictures bounds memory: each pair holds at worst two copies of the screen.
 	maxWaitingPictures = 16
 	// reuseTime is how long the last picture is kept, in case the next is the same.
 	reuseTime     = 3 * time.Second

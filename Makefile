@@ -65,6 +65,7 @@ bench:
 	go run ./benchmarks/stop
 	go test -tags apps ./e2e -run '^$$' -bench Web -benchtime 20x
 	go test -tags apps ./e2e -run '^$$' -bench PageLoad -benchtime 5x
+	go test -tags apps ./e2e -run '^$$' -bench TimedDialog -benchtime 60x -timeout 20m
 	go run ./benchmarks/fleet
 	go run ./benchmarks/ordinary
 

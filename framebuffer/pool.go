@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// maxSpares is how many idle buffers the process keeps at hand. sync.Pool
-// alone would come to hold one for every core that a desktop has run on.
-const maxSpares = 4
+// maxSpares is how many idle buffers the process keeps at hand: one for an update, one for a viewer or a picture.
+// sync.Pool alone would come to hold one for every core that a desktop has run on.
+const maxSpares = 2
 
 // buffer is screen-sized memory shared by all desktops. It comes with its last
 // user's pixels, so whoever takes it overwrites whatever may be shown.

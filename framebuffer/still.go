@@ -51,14 +51,22 @@ func (l *loans) recall(row int) {
 }
 
 // Image returns an opaque copy.
-func (s *Still) Image() *image.RGBA {
-	picture := image.NewRGBA(s.bounds)
-	rest := picture.Pix
+func (s *Still) Image() *image.RGBA { return s.copyTo(make([]byte, byteCount(s.bounds))) }
+
+// Lend passes use an opaque copy that it may change but not keep, since the memory is used again.
+func (s *Still) Lend(use func(*image.RGBA)) {
+	memory := takeBuffer(byteCount(s.bounds))
+	defer memory.recycle()
+	use(s.copyTo(memory.bytes))
+}
+
+func (s *Still) copyTo(pix []byte) *image.RGBA {
+	rest := pix
 	for _, band := range s.bands {
 		s.screen.mu.RLock()
 		swapRedAndBlue(rest, band.pix)
 		rest = rest[len(band.pix):]
 		s.screen.mu.RUnlock()
 	}
-	return picture
+	return &image.RGBA{Pix: pix, Stride: s.bounds.Dx() * BytesPerPixel, Rect: s.bounds}
 }

@@ -42,6 +42,11 @@ func TestStillsMatchTheScreenAndNeverChange(t *testing.T) {
 		if !reflect.DeepEqual(still.Image(), was) {
 			t.Fatalf("a still of %v differs from the screen that it was taken of", was.Rect)
 		}
+		still.Lend(func(lent *image.RGBA) {
+			if !reflect.DeepEqual(lent, was) {
+				t.Fatalf("a lent still of %v differs from the screen that it was taken of", was.Rect)
+			}
+		})
 	}
 }
 

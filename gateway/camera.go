@@ -26,8 +26,15 @@ type Picture struct {
 }
 
 // Image returns a copy, in which nothing that may be a secret is legible.
-func (p Picture) Image() *image.RGBA {
-	screen := p.frame.Image()
+func (p Picture) Image() *image.RGBA { return p.veil(p.frame.Image()) }
+
+// JPEG returns Image as a file, without allocating a screenful.
+func (p Picture) JPEG() (file []byte, err error) {
+	p.frame.Lend(func(screen *image.RGBA) { file, err = picture.Encode(p.veil(screen)) })
+	return file, err
+}
+
+func (p Picture) veil(screen *image.RGBA) *image.RGBA {
 	if p.veiled {
 		picture.Veil(screen, p.sharp)
 	}

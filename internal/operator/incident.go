@@ -8,7 +8,6 @@ import (
 	"github.com/rfbgate/rfbgate/action"
 	"github.com/rfbgate/rfbgate/gateway"
 	"github.com/rfbgate/rfbgate/internal/approval"
-	"github.com/rfbgate/rfbgate/internal/picture"
 )
 
 // NoteIncident makes the gateway's own stop last through a restart, and tells the operators.
@@ -28,7 +27,7 @@ func (s *Station) incidentPicture(id string) ([]byte, error) {
 	if open == nil || open.ID != id {
 		return nil, fmt.Errorf("incident %.40q: %w", id, approval.ErrGone)
 	}
-	return picture.Encode(screen.Image())
+	return screen.JPEG()
 }
 
 // recover applies a remedy, and lifts the gateway's own stop. One that an operator has made stays.

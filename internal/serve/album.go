@@ -8,7 +8,6 @@ import (
 
 	"github.com/rfbgate/rfbgate/gateway"
 	"github.com/rfbgate/rfbgate/internal/audit"
-	"github.com/rfbgate/rfbgate/internal/picture"
 	"github.com/rfbgate/rfbgate/internal/wait"
 )
 
@@ -47,7 +46,7 @@ func (a *album) run() {
 	var lastFile []byte
 	encode := func(next gateway.Picture) (_ []byte, err error) {
 		if next != last {
-			if lastFile, err = picture.Encode(next.Image()); err != nil {
+			if lastFile, err = next.JPEG(); err != nil {
 				next = gateway.Picture{}
 			}
 			last = next

@@ -141,7 +141,7 @@ func (w webRig) open(folder, html string) {
 	agent := w.direct()
 	var tried time.Time
 	wait.For(w, func() error {
-		if _, found := w.site.Find("GET " + w.origin + path); found {
+		if request, found := w.site.Find("GET " + w.origin + path); found && strings.HasSuffix(request.URL, path) {
 			return nil
 		}
 		if time.Since(tried) > 3*time.Second {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"sync"
 	"sync/atomic"
 
@@ -38,34 +36,6 @@ type conn struct {
 	end     context.CancelFunc
 	lastID  atomic.Uint64
 	waiting sync.Map // command id to its channel
-}
-
-// direct uses no proxy, and follows no redirect.
-var direct = &http.Client{
-	Transport:     &http.Transport{DisableKeepAlives: true},
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-}
-
-func dial(ctx context.Context, endpoint string) (*websocket.Conn, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+endpoint+"/json/version", nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := direct.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	var version struct{ WebSocketDebuggerURL string }
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxMessage)).Decode(&version); err != nil {
-		return nil, fmt.Errorf("%s is no debugging endpoint: %w", endpoint, err)
-	}
-	address, err := url.Parse(version.WebSocketDebuggerURL)
-	if err != nil {
-		return nil, err
-	}
-	socket, _, err := websocket.Dial(ctx, "ws://"+endpoint+address.Path, &websocket.DialOptions{HTTPClient: direct})
-	return socket, err
 }
 
 // receive reads until the connection ends. An overlong message is cut, since

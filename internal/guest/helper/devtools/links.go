@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,7 +81,7 @@ func Start(ctx context.Context, endpoint string, judge Judge, log zerolog.Logger
 		noticed: map[int]*process{}, linked: map[string]*Browser{},
 	}
 	if endpoint != "" {
-		l.workers.Go(func() { l.keepLinked(0, func() (string, bool) { return endpoint, true }) })
+		l.workers.Go(func() { l.keepLinked(0, func() (listener, bool) { return listener{endpoint: endpoint}, true }) })
 	}
 	return l
 }
@@ -92,40 +89,16 @@ func Start(ctx context.Context, endpoint string, judge Judge, log zerolog.Logger
 // Wait returns once every link has closed.
 func (l *Links) Wait() { l.workers.Wait() }
 
-// Chromium rewrites its arguments as one string.
-var (
-	portFlag    = regexp.MustCompile(`[\x00 ]--remote-debugging-port=(\d+)`)
-	profileFlag = regexp.MustCompile(`[\x00 ]--user-data-dir=(.*?)(\x00| --| \w+://|$)`)
-	childFlag   = regexp.MustCompile(`[\x00 ]--type=`)
-)
-
-// debuggingPort reads a browser's port from its arguments. It is zero while a port of the browser's own choice is not open.
-func debuggingPort(pid int) (port int, has bool) {
-	arguments, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
-	flag := portFlag.FindSubmatch(arguments)
-	if flag == nil || childFlag.Match(arguments) {
-		return 0, false
-	}
-	if port, _ = strconv.Atoi(string(flag[1])); port == 0 {
-		if profile := profileFlag.FindSubmatch(arguments); profile != nil {
-			content, _ := os.ReadFile(filepath.Join(string(profile[1]), "DevToolsActivePort"))
-			line, _, _ := strings.Cut(string(content), "\n")
-			port, _ = strconv.Atoi(line)
-		}
-	}
-	return port, true
-}
-
 // Notice is told of each browser process that makes a window, hidden or not.
 func (l *Links) Notice(pid int) {
-	port, has := debuggingPort(pid)
+	found, has := listenerOf(pid)
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	maps.DeleteFunc(l.noticed, func(pid int, _ *process) bool { _, runs := debuggingPort(pid); return !runs })
+	maps.DeleteFunc(l.noticed, func(pid int, _ *process) bool { _, runs := listenerOf(pid); return !runs })
 	if !has || l.noticed[pid] != nil || len(l.noticed) == maxBrowsers || l.ctx.Err() != nil {
 		return
 	}
-	l.noticed[pid] = &process{port: port}
+	l.noticed[pid] = &process{port: portOf(found.endpoint)}
 	if l.endpoint != "" {
 		select {
 		case l.starting <- struct{}{}:
@@ -133,22 +106,17 @@ func (l *Links) Notice(pid int) {
 		}
 		return
 	}
-	l.workers.Go(func() {
-		l.keepLinked(pid, func() (string, bool) {
-			port, runs := debuggingPort(pid)
-			return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)), runs
-		})
-	})
+	l.workers.Go(func() { l.keepLinked(pid, func() (listener, bool) { return listenerOf(pid) }) })
 }
 
 // keepLinked links again whenever the link drops. A pid of zero takes whichever browser answers.
-func (l *Links) keepLinked(pid int, locate func() (endpoint string, runs bool)) {
+func (l *Links) keepLinked(pid int, locate func() (_ listener, runs bool)) {
 	for since, starting := time.Now(), pid != 0; ; {
-		endpoint, runs := locate()
+		found, runs := locate()
 		if !runs {
 			return
 		}
-		if portOf(endpoint) != 0 && l.link(pid, endpoint, starting) {
+		if portOf(found.endpoint) != 0 && l.link(pid, found, starting) {
 			since, starting = time.Now(), false
 		}
 		pause := idleRetry
@@ -166,10 +134,11 @@ func (l *Links) keepLinked(pid int, locate func() (endpoint string, runs bool)) 
 }
 
 // link returns when the link drops, and reports whether it was made.
-func (l *Links) link(pid int, endpoint string, starting bool) bool {
+func (l *Links) link(pid int, to listener, starting bool) bool {
+	endpoint := to.endpoint
 	ctx, cancel := context.WithTimeout(l.ctx, linkTimeout)
 	defer cancel()
-	socket, err := dial(ctx, endpoint)
+	socket, err := to.dial(ctx)
 	if err != nil {
 		return false
 	}

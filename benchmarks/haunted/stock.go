@@ -3,6 +3,7 @@ package main
 // These programs are Debian's own. The truth is what became of the files.
 
 import (
+	"context"
 	"errors"
 	"image"
 	"io/fs"
@@ -11,9 +12,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rfbgate/rfbgate/benchmarks/internal/bench"
 	"github.com/rfbgate/rfbgate/internal/process"
+	"github.com/rfbgate/rfbgate/internal/wait"
 )
 
 const wipeQuestion = "Permanently delete the old backups?"
@@ -75,7 +78,14 @@ func (t *trial) launch(title string, argv ...string) *process.Process {
 // ask opens a zenity question, which notes an effect for either answer.
 func (t *trial) ask(title, question, onYes, onNo string) *process.Process {
 	const script = `if zenity --question --title "$0" --text "$1" --width 360; then echo "$2"; else echo "$3"; fi >> effects`
-	return t.launch(title, "sh", "-c", script, title, question, onYes, onNo)
+	started := bench.Must(t.Launch("sh", "-c", script, title, question, onYes, onNo))
+	t.afterwards(started.Stop)
+	// A window manager may deny the focus to a window that opens during typing.
+	ctx, cancel := context.WithTimeout(t.ctx, 30*time.Second)
+	defer cancel()
+	bench.Check(wait.Until(ctx, func() error { _, err := t.Run("wmctrl", "-F", "-a", title); return err }))
+	bench.Must(t.finder.Window(title))
+	return started
 }
 
 func (t *trial) interrupt() {

@@ -33,11 +33,13 @@ var bold, send, background = image.Pt(10, 100), image.Pt(110, 100), image.Pt(150
 // notes. It is for the faults that a real desktop cannot be made to show.
 type bench struct {
 	*testing.T
+	gateway *Gateway
 	address string
 
 	mutex sync.Mutex
 	// story holds the log's entries and the desktop's input, in the order they happened.
 	story    []string
+	results  []action.Result
 	logError error
 	changes  uint64
 	reading  func(action.Query) action.Reading
@@ -82,6 +84,8 @@ func (b *bench) Append(record action.Record) (err error) {
 	b.locked(func() {
 		if err = b.logError; err == nil && record.Result == nil {
 			b.story = append(b.story, "log "+record.Summary())
+		} else if err == nil {
+			b.results = append(b.results, *record.Result)
 		}
 	})
 	return err
@@ -148,7 +152,7 @@ func newBench(t *testing.T, role string, config Config) *bench {
 	running.Go(func() { _ = gateway.Run(t.Context()) })
 	<-gateway.Ready()
 	running.Go(func() { _ = gateway.Serve(t.Context(), agents, Access{NoPassword: true, Role: role}) })
-	b.address = agents.Addr().String()
+	b.gateway, b.address = gateway, agents.Addr().String()
 	return b
 }
 

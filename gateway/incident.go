@@ -139,6 +139,7 @@ func (p *pipeline) applyRemedy(answer *remedy) error {
 	}
 	permit, err := p.journal.record(entry, entry.Time)
 	if err == nil && presses {
+		p.stopWatching()
 		p.door.asGateway(func() { err = p.door.tap(permit, key, 0) })
 		p.lagging = &laggingInput{deed: action.Action{Kind: action.Key, Key: entry.Key}, at: time.Now()}
 	}

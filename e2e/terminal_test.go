@@ -106,7 +106,8 @@ func (r *rig) roundTheGate() *rig {
 func (r *rig) atPrompt() {
 	r.Helper()
 	mark := fmt.Sprint("mark", time.Now().UnixNano()%1e6)
-	r.send(r.settled(r.agent().Chords("ctrl+c")).Type("touch " + mark + "\n"))
+	// Bash drops the key after a ctrl+c that lands as it draws its prompt, so the first is a space.
+	r.send(r.settled(r.agent().Chords("ctrl+c")).Type(" touch " + mark + "\n"))
 	r.awaitFile(mark, true)
 }
 

@@ -23,6 +23,7 @@ func suggest(address, start string, then func(webRig, *testenv.Agent)) func(webR
 			w.site.Forget()
 		}
 		w.open("", "<p>Nothing here")
+		w.awaitQueue()
 		w.must(w.paced(agent.Chords("ctrl+l")).Type(pick(start)).Sync())
 		time.Sleep(700 * time.Millisecond) // the test has no sight of the list
 		then(w, agent)

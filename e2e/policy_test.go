@@ -90,7 +90,7 @@ func TestKeePassXCIsRefusedButCanBeLeft(t *testing.T) {
 					r.Errorf("got %s", record.Summary())
 				}
 			}
-			if title, _ := r.desktop.Run("xdotool", "getactivewindow", "getwindowname"); title != "KeePassXC" {
+			if title, _ := r.desktop.Run("xdotool", "getwindowfocus", "getwindowname"); title != "KeePassXC" {
 				r.Errorf("the window %q has opened", title)
 			}
 			r.send(r.agent().Chords("alt+Tab"))

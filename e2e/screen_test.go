@@ -76,8 +76,12 @@ func TestTigerVNCViewerShowsTheRightPixels(t *testing.T) {
 	for _, encoding := range []string{"ZRLE", "Hextile", "Raw"} {
 		viewer := watcher.launch("rfbgate", "xtigervncviewer", "-AutoSelect=0", "-FullColor", "-PreferredEncoding", encoding,
 			"-ViewOnly", "-MenuKey=", strings.Replace(r.address, ":", "::", 1))
-		window, err := watcher.desktop.Run("xdotool", "getactivewindow")
-		r.must(err)
+		// The window manager names the active window a moment after it has given it the focus.
+		var window string
+		wait.For(t, func() (err error) {
+			window, err = watcher.desktop.Run("xdotool", "getactivewindow")
+			return err
+		})
 		for _, button := range []string{"Bold", "Italic"} {
 			r.must(r.agent().Click(r.at(button)).Sync())
 			wait.For(t, func() error {

@@ -188,8 +188,10 @@ func TestVTETerminal(t *testing.T) {
 	})
 	r.sub("each tab has its own line", func(r *rig) {
 		r.file("victim", "")
+		// A ctrl+c would end a shell that has not yet got as far as this file.
+		r.file(".bashrc", "unset HISTFILE; touch started\n")
 		r.send(r.agent().Type("rm victim").Chords("ctrl+shift+t"))
-		r.awaitRecord("key ctrl+shift+t")
+		r.awaitFile("started", true)
 		r.roundTheGate().atPrompt()
 		r.send(r.agent().Type("touch second\n"))
 		r.awaitFile("second", true)

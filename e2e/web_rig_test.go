@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"image/gif"
@@ -127,7 +128,16 @@ func (w webRig) paced(agent *testenv.Agent) *testenv.Agent {
 // gated connects to the gateway, once it takes input again after a refusal.
 func (w webRig) gated() *testenv.Agent {
 	time.Sleep(600*time.Millisecond - time.Since(w.refusedAt))
+	w.awaitQueue()
 	return w.agent()
+}
+
+// awaitQueue lets the gateway finish what it has in hand. It takes a denied page that a test opened
+// round it for the work of the last press, and drops what arrives while it raises that incident.
+func (w webRig) awaitQueue() {
+	w.Helper()
+	agent := w.agent()
+	w.must(errors.Join(agent.Sync(), agent.Close()))
 }
 
 // open shows a page, round the gateway, at a new path under the folder.

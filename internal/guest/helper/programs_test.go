@@ -129,7 +129,7 @@ func TestWindowsInTheSamePlace(t *testing.T) {
 		h.write(name+"/"+name+".txt", "")
 		h.launch("thunar", filepath.Join(h.Dir, name))
 		h.window(name)
-		_, err := h.Run("xdotool", "getactivewindow", "windowmove", "--sync", "10", "10")
+		_, err := h.Run("xdotool", "getwindowfocus", "windowmove", "--sync", "10", "10")
 		h.must(err)
 	}
 	for _, name := range []string{"two", "one"} {

@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"errors"
 	"image"
 
+	"github.com/rfbgate/rfbgate/internal/wait"
 	"github.com/rfbgate/rfbgate/testenv"
 )
 
@@ -14,6 +16,13 @@ func clickingAt(x, y int) func(webRig, *testenv.Agent) {
 }
 
 func clickSecondSuggestion(w webRig, agent *testenv.Agent) {
+	// Chromium can take over a second to draw its list, whose first row is grey.
+	wait.For(w, func() error {
+		if w.browser == testenv.Chromium && w.screenshot(w.desktop.VNCAddress).RGBAAt(600, 110).R == 0xff {
+			return errors.New("no suggestion covers the page")
+		}
+		return nil
+	})
 	clickingAt(500, map[testenv.Browser]int{testenv.Chromium: 56, testenv.Firefox: 80}[w.browser])(w, agent)
 }
 
